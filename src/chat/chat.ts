@@ -1,0 +1,80 @@
+import type { MessageRef, Person, ThreadRef } from './places.ts';
+import type { Block, Draft, Post } from './post.ts';
+
+/**
+ * The way out to one platform. It needs no socket, so any worker can hold one.
+ *
+ * Each call waits for its share of the rate limit and sits out a 429. It rejects with a
+ * {@link ChatError}, and is safe to repeat after one.
+ */
+export interface Chat {
+  readonly format: ChatFormat;
+
+  /** Makes the thread under its first message, unless it exists. */
+  openThread(thread: ThreadRef, title: string): Promise<void>;
+
+  /**
+   * Posts a message and returns its id. `key` is unique to the message: a call that repeats a
+   * failed one in this process leaves a single copy, which may still show the earlier draft.
+   */
+  post(thread: ThreadRef, key: string, draft: Draft): Promise<string>;
+  /** The message that a `post` made after `since` (epoch ms), if it did, in any process. */
+  findPost(thread: ThreadRef, key: string, post: Post, since: number): Promise<string | undefined>;
+  edit(thread: ThreadRef, messageId: string, draft: Draft): Promise<void>;
+  remove(thread: ThreadRef, messageId: string): Promise<void>;
+
+  /** Shows or ends the platform's own sign that the bot is at work. Lasts until it is ended. */
+  setWorking(thread: ThreadRef, working: boolean): Promise<void>;
+
+  /** `emoji` is Unicode. A reaction that is already there, or already gone, is no error. */
+  react(message: MessageRef, emoji: string): Promise<void>;
+  unreact(message: MessageRef, emoji: string): Promise<void>;
+  /** The bot's own reactions on a message, as Unicode. */
+  ownReactions(thread: ThreadRef, message: MessageRef): Promise<string[]>;
+
+  /** What was said in a thread, newest first, down to and including its first message. */
+  history(thread: ThreadRef): AsyncIterable<PastMessage>;
+}
+
+/** What fits in one message. A post fits if the sizes of its blocks add up to `capacity` or less. */
+export interface ChatFormat {
+  /** Leaves room for buttons and for one person in `notify`. */
+  readonly capacity: number;
+  readonly maxBlocks: number;
+  /** A block's size as sent, with its escapes and its separator, in the unit of `capacity`. */
+  measure(block: Block): number;
+  /** Whether the platform draws Markdown tables itself. */
+  readonly drawsTables: boolean;
+}
+
+export interface PastMessage {
+  id: string;
+  /** Epoch milliseconds. */
+  at: number;
+  author: Person;
+  isOwn: boolean;
+  /** Plain text or ordinary Markdown, free of the platform's markup. */
+  text: string;
+  buttonIds: string[];
+}
+
+export type ChatErrorKind =
+  /** The network or the platform failed. The write may or may not have happened; try again. */
+  | 'unavailable'
+  /** The thread is deleted or locked, or the bot may not write there. */
+  | 'unreachable'
+  /** The message was deleted. */
+  | 'message-gone'
+  /** The platform will never take this content. */
+  | 'rejected';
+
+/** A failed call to a platform. The message names the cause and, where there is one, the fix. */
+export class ChatError extends Error {
+  override readonly name = 'ChatError';
+  readonly kind: ChatErrorKind;
+
+  constructor(kind: ChatErrorKind, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.kind = kind;
+  }
+}

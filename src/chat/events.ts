@@ -1,0 +1,74 @@
+import type { MessageRef, Person, ThreadRef } from './places.ts';
+import type { Post } from './post.ts';
+
+/** Something that happened on a platform, in no platform's format. Expect each one twice. */
+export type ChatEvent = MessageEvent | RevisionEvent | CommandEvent | ClickEvent | DeletionEvent;
+
+interface BaseEvent {
+  /** The same each time that this event is delivered, live or from history. */
+  id: string;
+  /** When it happened, by the platform's clock, in epoch milliseconds. */
+  at: number;
+}
+
+export interface Sender extends Person {
+  /** A guest or someone from another workspace, who is let in only by name. */
+  isOutsider: boolean;
+}
+
+interface PersonEvent extends BaseEvent {
+  sender: Sender;
+  /** Answers the sender: privately where the platform can, else beside what they wrote. */
+  respond(post: Post): Promise<void>;
+}
+
+/** A message from a person or from another bot. The bot's own and system messages are left out. */
+export interface MessageEvent extends PersonEvent {
+  kind: 'message';
+  message: MessageRef;
+  /** The thread that holds the message or, at channel level, the one that it would open. */
+  thread: ThreadRef;
+  /** Whether the message is at channel level, so that its thread is still to be opened. */
+  opensThread: boolean;
+  /** Plain text, less the bot's own mention. Other mentions read `@name (id)`. */
+  text: string;
+  /** `bot`: it mentions this bot or one of its roles. `other`: it opens with another's mention. */
+  addressee: 'bot' | 'other' | 'nobody';
+  /** The message that it replies to, forwards or shares. */
+  quote?: { author: string; text: string };
+  /** Why the bot could not answer here, with the fix, such as a missing permission. */
+  obstacle?: string;
+}
+
+/** A message was edited or, with no `text`, deleted. */
+export interface RevisionEvent extends BaseEvent {
+  kind: 'revision';
+  messageId: string;
+  thread: ThreadRef;
+  text?: string;
+}
+
+/** One of the platform's own slash commands. The listener has acknowledged it. */
+export interface CommandEvent extends PersonEvent {
+  kind: 'command';
+  name: string;
+  /** What follows the name, as it would be typed. */
+  text: string;
+  channelId: string;
+  isDirect: boolean;
+  /** Absent at channel level. */
+  thread?: ThreadRef;
+}
+
+/** A press of one of our buttons. The listener has acknowledged it. */
+export interface ClickEvent extends PersonEvent {
+  kind: 'click';
+  buttonId: string;
+  thread: ThreadRef;
+}
+
+/** A thread was deleted. */
+export interface DeletionEvent extends BaseEvent {
+  kind: 'deletion';
+  thread: ThreadRef;
+}
