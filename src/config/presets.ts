@@ -1,0 +1,124 @@
+/** All that is particular to one coding agent. */
+export interface Preset {
+  label: string;
+  command: string;
+  args: string[];
+  /** Executable names that identify this agent. */
+  commands: string[];
+  /** Flags that stop it asking for permission. The `allow` policy adds the first. */
+  trustFlags: string[];
+  /** Names or patterns of the variables that it inherits from the bridge. */
+  keyEnv: string[];
+  /** A shell line that installs it. */
+  install: string;
+  /** A shell line that logs it in. */
+  login: string;
+  /** What makes it ask, under `ask` and `deny`: variables, and the session's mode. */
+  ask?: { env?: Record<string, string>; mode?: string };
+  /** Variables that get a new random password for each process. */
+  passwordEnv?: string[];
+  /** An ACP login method to use when the agent wants a login and one of these variables is set. */
+  authenticate?: { methodId: string; withEnv: string[] };
+}
+
+/** Launch lines follow https://github.com/agentclientprotocol/registry. */
+export const PRESETS: Record<string, Preset> = {
+  kiro: {
+    label: 'Kiro',
+    command: 'kiro-cli',
+    args: ['acp'],
+    commands: ['kiro-cli', 'kiro-cli-chat'],
+    trustFlags: ['--trust-all-tools', '-a'],
+    keyEnv: ['KIRO_API_KEY'],
+    install: 'curl -fsSL https://cli.kiro.dev/install | bash',
+    login: 'kiro-cli login --use-device-flow',
+  },
+  claude: {
+    label: 'Claude Code',
+    command: 'claude-agent-acp',
+    args: [],
+    commands: ['claude-agent-acp', 'claude-code-acp'],
+    trustFlags: [],
+    keyEnv: [
+      'ANTHROPIC_API_KEY',
+      'ANTHROPIC_AUTH_TOKEN',
+      'ANTHROPIC_BASE_URL',
+      'CLAUDE_CODE_OAUTH_TOKEN',
+      'CLAUDE_CONFIG_DIR',
+    ],
+    install: 'npm install -g @agentclientprotocol/claude-agent-acp',
+    login: 'claude-agent-acp --cli auth login',
+    // It starts in the mode `auto`, which runs shell commands unasked.
+    ask: { mode: 'default' },
+  },
+  codex: {
+    label: 'Codex',
+    command: 'codex-acp',
+    args: [],
+    commands: ['codex-acp'],
+    trustFlags: [],
+    keyEnv: ['CODEX_API_KEY', 'OPENAI_API_KEY', 'CODEX_HOME'],
+    install: 'npm install -g @agentclientprotocol/codex-acp @openai/codex',
+    login: 'codex login --device-auth',
+    // Even so, it runs commands unasked in its own sandbox, and asks only to leave that.
+    ask: { mode: 'read-only' },
+    // A key in the environment is not used until the client names this method.
+    authenticate: { methodId: 'api-key', withEnv: ['CODEX_API_KEY', 'OPENAI_API_KEY'] },
+  },
+  gemini: {
+    label: 'Gemini',
+    command: 'gemini',
+    args: ['--acp'],
+    commands: ['gemini'],
+    trustFlags: ['--yolo', '-y', '--approval-mode=yolo'],
+    keyEnv: ['GEMINI_API_KEY', 'GEMINI_MODEL', 'GOOGLE_API_KEY', 'GOOGLE_CLOUD_PROJECT'],
+    install: 'npm install -g @google/gemini-cli',
+    login: 'NO_BROWSER=true gemini',
+    ask: { mode: 'default' },
+  },
+  opencode: {
+    label: 'OpenCode',
+    command: 'opencode',
+    args: ['acp'],
+    commands: ['opencode'],
+    trustFlags: [],
+    keyEnv: [
+      'OPENCODE_*',
+      'ANTHROPIC_API_KEY',
+      'OPENAI_API_KEY',
+      'OPENROUTER_API_KEY',
+      'GEMINI_API_KEY',
+    ],
+    install: 'npm install -g opencode-ai',
+    login: 'opencode auth login',
+    // OpenCode merges this over its config, so OPENCODE_CONFIG_CONTENT stays the user's own.
+    // https://opencode.ai/v1/docs/permissions
+    ask: {
+      env: { OPENCODE_PERMISSION: '{"bash":{"*":"ask"},"edit":{"*":"ask"},"webfetch":"ask"}' },
+    },
+    // `opencode acp` also serves an HTTP API on loopback, which is open unless it has a password.
+    passwordEnv: ['OPENCODE_SERVER_PASSWORD'],
+  },
+  copilot: {
+    label: 'Copilot',
+    command: 'copilot',
+    args: ['--acp', '--stdio'],
+    commands: ['copilot'],
+    trustFlags: ['--allow-all-tools', '--allow-all', '--yolo'],
+    // It also reads GH_TOKEN and GITHUB_TOKEN, but those are often meant for other programs.
+    keyEnv: ['COPILOT_GITHUB_TOKEN'],
+    install: 'npm install -g @github/copilot',
+    login: 'copilot login --device-code',
+  },
+  cursor: {
+    label: 'Cursor',
+    command: 'cursor-agent',
+    args: ['acp'],
+    commands: ['cursor-agent'],
+    trustFlags: ['--force', '-f', '--yolo'],
+    keyEnv: ['CURSOR_API_KEY'],
+    install: 'curl -fsS https://cursor.com/install | bash',
+    login: 'NO_OPEN_BROWSER=1 cursor-agent login',
+    authenticate: { methodId: 'cursor_login', withEnv: ['CURSOR_API_KEY'] },
+  },
+};
