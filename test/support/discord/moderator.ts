@@ -1,0 +1,76 @@
+import { bits, FORUM, type Permission } from './model.ts';
+import type { World } from './world.ts';
+
+/** What the owners of the server and of the application can see and do. */
+export class Moderator {
+  readonly #world: World;
+
+  constructor(world: World) {
+    this.#world = world;
+  }
+
+  /** The id of the role that Discord made for the bot. */
+  get botRole(): string {
+    return this.#world.botRole.id;
+  }
+
+  /** The names of the registered slash commands. */
+  get commands(): string[] {
+    return this.#world.commands.map(({ name }) => name);
+  }
+
+  threadName(thread: string): string | undefined {
+    return this.#world.channels.get(thread)?.name;
+  }
+
+  addRole(name: string): string {
+    return this.#world.addRole(name).id;
+  }
+
+  addForum(name: string): string {
+    return this.#world.addChannel(name, FORUM).id;
+  }
+
+  /** Makes a thread that hangs under no message. */
+  addThread(channel: string, name: string): string {
+    return this.#world.addThread(channel, name, '1').id;
+  }
+
+  archive(thread: string, { locked = false } = {}): void {
+    this.#world.setThreadState(this.#world.channel(thread), { archived: true, locked });
+  }
+
+  bulkDelete(channel_id: string, ids: string[]): void {
+    for (const id of ids) this.#world.messagesIn(channel_id).delete(id);
+    this.#world.dispatch('MESSAGE_DELETE_BULK', { ids, channel_id, guild_id: this.#world.guildId });
+  }
+
+  /** Sets what the bot is denied in one channel. */
+  deny(channelId: string, ...permissions: Permission[]): void {
+    const channel = this.#world.channel(channelId);
+    const deny = String(bits(permissions));
+    channel.permission_overwrites = [{ id: this.#world.bot.id, type: 1, allow: '0', deny }];
+    this.#world.dispatch('CHANNEL_UPDATE', channel);
+  }
+
+  setWritable(writable: boolean): void {
+    const { botRole: role, guildId: guild_id } = this.#world;
+    const writing = bits(['SendMessages', 'SendMessagesInThreads', 'CreatePublicThreads']);
+    role.permissions = String((BigInt(role.permissions) & ~writing) | (writable ? writing : 0n));
+    this.#world.writable = writable;
+    this.#world.dispatch('GUILD_ROLE_UPDATE', { guild_id, role });
+  }
+
+  /** Takes effect at the bot's next connection, as do the two below. */
+  switchOffContentIntent(): void {
+    this.#world.contentIntent = false;
+  }
+
+  resetToken(): void {
+    this.#world.tokenValid = false;
+  }
+
+  removeBot(): void {
+    this.#world.joined = false;
+  }
+}

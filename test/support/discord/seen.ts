@@ -1,0 +1,27 @@
+import type { SeenMessage } from '../simulator.ts';
+import { TEXT, type Stored } from './model.ts';
+import type { World } from './world.ts';
+
+/** Code and links are drawn as they stand; elsewhere a backslash hides before punctuation. */
+const MARKUP = /```.*?```|`[^`]+`|https?:\/\/[^\s<]+|\\([^\p{L}\p{N}\s])|^-# /gmsu;
+
+export function readable(content: string): string {
+  return content
+    .replace(MARKUP, (whole, escaped?: string) => escaped ?? (whole === '-# ' ? '' : whole))
+    .replaceAll('\u200b', '');
+}
+
+export function seen(world: World, { message, reactions, pinged }: Stored): SeenMessage {
+  // The bot's reply to a message at channel level is listed with that message.
+  const opener = (message.author === world.bot && message.referenced_message) || message;
+  const atChannelLevel = world.channels.get(message.channel_id)?.type === TEXT;
+  return {
+    id: message.id,
+    thread: atChannelLevel ? opener.id : message.channel_id,
+    author: message.author.id,
+    text: readable(message.content),
+    buttons: message.components.flatMap((row) => row.components.map(({ label }) => label)),
+    reactions: [...reactions],
+    pinged: [...pinged],
+  };
+}

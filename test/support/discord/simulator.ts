@@ -1,0 +1,231 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import type { Fault, Operation, SayOptions, SeenMessage } from '../simulator.ts';
+import type { Simulator, SimulatorOptions } from '../simulator.ts';
+import { until } from '../until.ts';
+import { applicationRoutes } from './application-routes.ts';
+import { channelRoutes } from './channel-routes.ts';
+import { Gateway } from './gateway.ts';
+import { Interactions } from './interactions.ts';
+import { messageRoutes } from './message-routes.ts';
+import { TEXT, type Channel, type Message, type Stored } from './model.ts';
+import { Moderator } from './moderator.ts';
+import { Rest, type Call } from './rest.ts';
+import { readable, seen } from './seen.ts';
+import { World } from './world.ts';
+
+export interface DiscordOptions extends SimulatorOptions {
+  /** Discord asks for about 41 s. The default, 2 s, lets a test see a dead socket replaced. */
+  heartbeatMs?: number;
+}
+
+export interface DiscordSayOptions extends SayOptions {
+  /** Whether a reply pings the author of `quote`. Default false. */
+  ping?: boolean;
+  /** Raw fields of the message, such as `type` for a system message, or `webhook_id`. */
+  fields?: Partial<Message>;
+}
+
+export async function startDiscord(options: DiscordOptions = {}): Promise<DiscordSimulator> {
+  const simulator = new DiscordSimulator(options);
+  await simulator.listening;
+  return simulator;
+}
+
+/** Discord on loopback, REST and gateway, for the real discord.js to talk to. */
+export class DiscordSimulator implements Simulator {
+  readonly platform = 'discord';
+  readonly channels: Simulator['channels'];
+  readonly users: Simulator['users'];
+  /** What the owners of the server and of the application can do. */
+  readonly moderator: Moderator;
+  readonly gateway: Gateway;
+  readonly interactions: Interactions;
+  readonly listening: Promise<unknown>;
+  readonly #world = new World();
+  readonly #server = createServer({ noDelay: true, keepAliveTimeout: 60_000 });
+  readonly #rest: Rest;
+  readonly #writeListeners = new Set<(message: SeenMessage) => void>();
+  /** The message behind each copy handed out, as it stood then. */
+  readonly #originals = new WeakMap<SeenMessage, Message>();
+
+  constructor({ roundTripMs = 0, rateLimits = true, heartbeatMs = 2000 }: DiscordOptions) {
+    const world = this.#world;
+    this.users = {
+      alice: world.addUser('alice').id,
+      bob: world.addUser('bob').id,
+      mallory: world.addUser('mallory').id,
+      otherBot: world.addUser('otherBot', true).id,
+      bot: world.bot.id,
+    };
+    this.channels = { main: world.addChannel('main').id, other: world.addChannel('other').id };
+
+    // Timers of one length fire in the order that they were set.
+    const travel = (step: () => void) =>
+      roundTripMs > 0 ? void setTimeout(step, roundTripMs / 2) : step();
+    const url = () => `ws://${this.#host}`;
+    this.moderator = new Moderator(world);
+    this.interactions = new Interactions(world);
+    this.gateway = new Gateway(this.#server, world, { url, heartbeatMs, travel });
+    const routes = [
+      ...messageRoutes(world),
+      ...channelRoutes(world),
+      ...applicationRoutes(world, url),
+      ...this.interactions.routes(),
+    ];
+    this.#rest = new Rest(world, routes, rateLimits, travel);
+    world.dispatch = (type, data) => this.gateway.dispatch(type, data);
+    world.onWrite = (stored) => this.#writeListeners.forEach((tell) => tell(this.#seen(stored)));
+    this.#server.on('request', (request, response) => this.#rest.serve(request, response));
+    this.listening = once(this.#server.listen(0, '127.0.0.1'), 'listening');
+  }
+
+  get #host(): string {
+    return `127.0.0.1:${(this.#server.address() as AddressInfo).port}`;
+  }
+
+  get settings(): { bot_token: string; api_url: string } {
+    return { bot_token: this.#world.token, api_url: `http://${this.#host}/api` };
+  }
+
+  get calls(): readonly Call[] {
+    return this.#rest.calls;
+  }
+
+  mention(userId: string): string {
+    return `<@${userId}>`;
+  }
+
+  say(content: string, options: DiscordSayOptions = {}): SeenMessage {
+    const world = this.#world;
+    const author = world.users.get(options.user ?? this.users.alice)!;
+    const channel = options.direct
+      ? world.directChannel(author.id)
+      : options.thread
+        ? this.#thread(options.thread)
+        : world.channel(options.channel ?? this.channels.main);
+    const fields = { author, content, ...world.mentionsIn(content), ...options.fields };
+    const quoted = options.quote && this.#original(options.quote);
+    if (quoted && options.ping) fields.mentions.push(quoted.author);
+    const reply = quoted && { type: 19, referenced_message: quoted };
+    return this.#seen(world.addMessage(channel, { ...reply, ...fields }));
+  }
+
+  /** Starts a post in a forum. Its first message is inside the thread, and shares its id. */
+  startPost(forum: string, name: string, content: string): SeenMessage {
+    const { id } = this.#world.addThread(forum, name, this.users.alice);
+    return this.say(content, { thread: id, fields: { id } });
+  }
+
+  edit({ id }: SeenMessage, content: string): void {
+    const { message } = this.#world.find(id)!;
+    const edited_timestamp = new Date().toISOString();
+    Object.assign(message, { content, edited_timestamp }, this.#world.mentionsIn(content));
+    this.#world.announce('MESSAGE_UPDATE', message);
+  }
+
+  delete(message: SeenMessage): void {
+    this.#world.removeMessage(this.#original(message));
+  }
+
+  deleteThread(thread: string): void {
+    const { id, guild_id, parent_id, type } = this.#world.channel(thread);
+    this.#world.channels.delete(id);
+    this.#world.messagesIn(id).clear();
+    this.#world.dispatch('THREAD_DELETE', { id, guild_id, parent_id, type });
+  }
+
+  redeliver(message: SeenMessage): void {
+    this.#world.announce('MESSAGE_CREATE', this.#original(message));
+  }
+
+  async click(copy: SeenMessage, label: string, options: { user?: string } = {}): Promise<void> {
+    const message = this.#original(copy);
+    const buttons = message.components.flatMap((row) => row.components);
+    const button = buttons.find((each) => each.label === label);
+    if (!button) throw new Error(`No "${label}" button on: ${copy.text}`);
+    const data = { component_type: 2, custom_id: button.custom_id };
+    await this.#interact(options.user, message.channel_id, { type: 3, message, data });
+  }
+
+  /** `thread` may also be a channel. Waits until the bot has registered the command. */
+  async command(line: string, options: { thread: string; user?: string }): Promise<void> {
+    const [, name, value] = /^\/?(\S+)\s*(.*)$/s.exec(line)!;
+    await until(() => this.moderator.commands.includes(name!), 10_000);
+    const given = value ? [{ type: 3, name: 'text', value }] : undefined;
+    const data = { id: this.#world.nextId(), type: 1, name, options: given };
+    await this.#interact(options.user, options.thread, { type: 2, data });
+  }
+
+  messages(thread: string): SeenMessage[] {
+    const world = this.#world;
+    const starter = world.find(thread)?.message;
+    const beside = starter && starter.channel_id !== thread ? starter.channel_id : '';
+    return [...world.messagesIn(beside).values(), ...world.messagesIn(thread).values()]
+      .filter(({ message }) => message.type === 0 || message.type === 19)
+      .filter(({ message: { id, channel_id, referenced_message } }) =>
+        [id, channel_id, referenced_message?.id].includes(thread),
+      )
+      .sort((a, b) => Number(BigInt(a.message.id) - BigInt(b.message.id)))
+      .map((stored) => this.#seen(stored))
+      .filter((message) => message.thread === thread);
+  }
+
+  privateTexts(user: string): string[] {
+    return this.interactions.privateMessages
+      .filter((message) => message.user === user)
+      .map(({ content }) => readable(content));
+  }
+
+  onWrite(listener: (message: SeenMessage) => void): () => void {
+    this.#writeListeners.add(listener);
+    return () => this.#writeListeners.delete(listener);
+  }
+
+  fail(operation: Operation, fault: Fault, times = 1): void {
+    this.#rest.fail(operation, fault, times);
+  }
+
+  dropSockets(): void {
+    this.gateway.close(4000, false);
+  }
+
+  freezeSockets(): void {
+    this.gateway.freeze();
+  }
+
+  setWritable(writable: boolean): void {
+    this.moderator.setWritable(writable);
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    this.gateway[Symbol.dispose]();
+    const closed = this.#server[Symbol.asyncDispose]();
+    this.#server.closeAllConnections();
+    await closed;
+  }
+
+  /** A person who writes under a message that has no thread yet opens one. */
+  #thread(id: string): Channel {
+    const world = this.#world;
+    const parent = world.channels.has(id) ? undefined : world.find(id)?.message.channel_id;
+    if (!parent || world.channels.get(parent)?.type !== TEXT) return world.channel(id);
+    return world.addThread(parent, 'A thread', this.users.alice, id);
+  }
+
+  #interact(user: string | undefined, channelId: string, fields: object): Promise<void> {
+    const person = this.#world.users.get(user ?? this.users.alice)!;
+    return this.interactions.send(person, this.#world.channel(channelId), fields);
+  }
+
+  #seen(stored: Stored): SeenMessage {
+    const copy = seen(this.#world, stored);
+    this.#originals.set(copy, { ...stored.message });
+    return copy;
+  }
+
+  #original(copy: SeenMessage): Message {
+    return this.#originals.get(copy) ?? this.#world.find(copy.id)!.message;
+  }
+}

@@ -1,0 +1,196 @@
+import { bits, DM, PERMISSIONS, Refusal, TEXT, THREAD } from './model.ts';
+import type { Channel, Message, Permission, Role, Stored, User } from './model.ts';
+
+const EPOCH = 1_420_070_400_000n;
+
+/** One server and its people. Each change is told to `dispatch`, as the gateway would tell it. */
+export class World {
+  #lastId = 0n;
+  dispatch: (type: string, data: object) => void = () => {};
+  onWrite: (stored: Stored) => void = () => {};
+
+  readonly token = 'c2ltdWxhdGVkLWJvdA.simulated.discord-token-for-tests';
+  readonly guildId = this.nextId();
+  readonly users = new Map<string, User>();
+  readonly roles = new Map<string, Role>();
+  readonly channels = new Map<string, Channel>();
+  readonly #messages = new Map<string, Map<string, Stored>>();
+  readonly bot = this.addUser('bot', true);
+  readonly botRole: Role;
+  commands: { name: string }[] = [];
+  contentIntent = true;
+  tokenValid = true;
+  joined = true;
+  writable = true;
+
+  constructor() {
+    this.roles.set(this.guildId, { id: this.guildId, name: '@everyone', permissions: '0' });
+    this.botRole = this.addRole('bot', { bot_id: this.bot.id });
+  }
+
+  /** https://discord.com/developers/docs/reference#snowflakes */
+  nextId(): string {
+    const fromClock = (BigInt(Date.now()) - EPOCH) << 22n;
+    this.#lastId = fromClock > this.#lastId ? fromClock : this.#lastId + 1n;
+    return String(this.#lastId);
+  }
+
+  addUser(username: string, bot = false): User {
+    const user: User = {
+      id: this.nextId(),
+      username,
+      global_name: null,
+      discriminator: '0',
+      avatar: null,
+      primary_guild: null,
+      public_flags: 0,
+      flags: 0,
+      ...(bot && { bot }),
+    };
+    this.users.set(user.id, user);
+    return user;
+  }
+
+  addRole(name: string, tags?: Role['tags']): Role {
+    const all = Object.values(PERMISSIONS).reduce((sum, bit) => sum | bit);
+    const role = { id: this.nextId(), name, permissions: String(tags ? all : 0n), tags };
+    this.roles.set(role.id, role);
+    this.dispatch('GUILD_ROLE_CREATE', { guild_id: this.guildId, role });
+    return role;
+  }
+
+  addChannel(name: string, type = TEXT): Channel {
+    const place = { guild_id: this.guildId, parent_id: null, position: 0 };
+    const channel = this.#add({ type, name, ...place, permission_overwrites: [] });
+    this.dispatch('CHANNEL_CREATE', channel);
+    return channel;
+  }
+
+  addThread(parentId: string, name: string, ownerId: string, id = this.nextId()): Channel {
+    const thread = this.#add({
+      id,
+      type: THREAD,
+      name,
+      guild_id: this.guildId,
+      parent_id: parentId,
+      owner_id: ownerId,
+      message_count: 0,
+      member_count: 1,
+      total_message_sent: 0,
+      thread_metadata: {
+        archived: false,
+        locked: false,
+        archive_timestamp: new Date().toISOString(),
+        auto_archive_duration: 1440,
+      },
+    });
+    this.dispatch('THREAD_CREATE', { ...thread, newly_created: true });
+    return thread;
+  }
+
+  directChannel(userId: string): Channel {
+    const user = this.users.get(userId);
+    if (!user) throw new Refusal(10013);
+    const known = this.channels.values().find((channel) => channel.recipients?.[0] === user);
+    return known ?? this.#add({ type: DM, recipients: [user] });
+  }
+
+  #add(fields: Partial<Channel> & { type: number }): Channel {
+    const channel = { id: this.nextId(), flags: 0, last_message_id: null, ...fields };
+    this.channels.set(channel.id, channel);
+    this.#messages.set(channel.id, new Map());
+    return channel;
+  }
+
+  channel(id: string): Channel {
+    const channel = this.channels.get(id);
+    if (!channel) throw new Refusal(10003);
+    return channel;
+  }
+
+  setThreadState(thread: Channel, state: { archived: boolean; locked?: boolean }): void {
+    Object.assign(thread.thread_metadata!, state, { archive_timestamp: new Date().toISOString() });
+    this.dispatch('THREAD_UPDATE', thread);
+  }
+
+  /** Whether the bot holds a permission in a channel. A thread takes after its parent. */
+  may(channel: Channel, permission: Permission): boolean {
+    if (channel.type === DM) return true;
+    const holder = channel.type === THREAD ? this.channel(channel.parent_id!) : channel;
+    const denied = BigInt(holder.permission_overwrites?.[0]?.deny ?? 0);
+    return (BigInt(this.botRole.permissions) & ~denied & bits([permission])) !== 0n;
+  }
+
+  /** A channel's messages by id, oldest first. */
+  messagesIn(channelId: string): Map<string, Stored> {
+    return this.#messages.get(channelId) ?? new Map();
+  }
+
+  find(messageId: string): Stored | undefined {
+    return this.#messages
+      .values()
+      .find((messages) => messages.has(messageId))
+      ?.get(messageId);
+  }
+
+  addMessage(channel: Channel, fields: Partial<Message> & Pick<Message, 'author'>): Stored {
+    if (channel.thread_metadata?.archived) this.setThreadState(channel, { archived: false });
+    const message: Message = {
+      id: this.nextId(),
+      channel_id: channel.id,
+      type: 0,
+      content: '',
+      flags: 0,
+      timestamp: new Date().toISOString(),
+      edited_timestamp: null,
+      tts: false,
+      pinned: false,
+      mention_everyone: false,
+      attachments: [],
+      embeds: [],
+      components: [],
+      ...this.mentionsIn(fields.content ?? ''),
+      ...fields,
+    };
+    const stored = { message, reactions: [], pinged: [] };
+    this.messagesIn(channel.id).set(message.id, stored);
+    channel.last_message_id = message.id;
+    this.announce('MESSAGE_CREATE', message);
+    return stored;
+  }
+
+  removeMessage({ id, channel_id }: Message): void {
+    this.messagesIn(channel_id).delete(id);
+    const guild_id = this.channels.get(channel_id)?.guild_id;
+    this.dispatch('MESSAGE_DELETE', { id, channel_id, guild_id });
+  }
+
+  mentionsIn(content: string): Pick<Message, 'mentions' | 'mention_roles'> {
+    const ids = (pattern: RegExp) => [...new Set(content.matchAll(pattern).map(([, id]) => id!))];
+    return {
+      mentions: ids(/<@!?(\d+)>/g).flatMap((id) => this.users.get(id) ?? []),
+      mention_roles: ids(/<@&(\d+)>/g).filter((id) => this.roles.has(id)),
+    };
+  }
+
+  /** Only the gateway's copy of a message names its server and member. */
+  announce(type: 'MESSAGE_CREATE' | 'MESSAGE_UPDATE', message: Message): void {
+    const channel = this.channel(message.channel_id);
+    if (!this.may(channel, 'ViewChannel')) return;
+    const { guild_id, type: channel_type } = channel;
+    const member = guild_id && !message.webhook_id ? this.member(message.author) : undefined;
+    this.dispatch(type, { ...message, guild_id, channel_type, member });
+  }
+
+  member(user: User): object {
+    const roles = user === this.bot ? [this.botRole.id] : [];
+    return { roles, nick: null, joined_at: '2024-01-01T00:00:00.000Z', flags: 0 };
+  }
+
+  threads(archived: boolean): Channel[] {
+    return [...this.channels.values()].filter(
+      (channel) =>
+        channel.thread_metadata?.archived === archived && this.may(channel, 'ViewChannel'),
+    );
+  }
+}
