@@ -1,0 +1,105 @@
+import { basename } from 'node:path';
+import { z } from 'zod';
+import * as field from './fields.ts';
+import { PRESETS, type Preset } from './presets.ts';
+
+/** An `[agent]` or `[agents.<name>]` table, with its preset filled in. */
+export interface AgentSettings {
+  name: string;
+  preset: Preset | undefined;
+  command: string;
+  args: string[];
+  working_dir: string;
+  env: Record<string, string>;
+  inherit_env: string[];
+  permissions: 'ask' | 'allow' | 'deny';
+  confine: 'auto' | 'required' | 'off';
+  /** A shell line that logs the agent in. */
+  auth_command?: string;
+}
+
+const DEFAULT_PRESET = 'kiro';
+
+const agentKeys = field.section({
+  preset: field.optionalChoice(Object.keys(PRESETS)),
+  command: field.optionalText,
+  args: field.list(field.verbatim).optional(),
+  working_dir: field.text('~/longthread-work'),
+  env: z
+    .record(z.string(), field.verbatim, 'must be a table, such as { NAME = "value" }.')
+    .default({}),
+  inherit_env: field.list(field.requiredText).default([]),
+  permissions: field.optionalChoice(['ask', 'allow', 'deny']),
+  auth_command: field.optionalText,
+  confine: field.choice(['auto', 'required', 'off']),
+});
+
+type AgentKeys = z.output<typeof agentKeys>;
+
+export const agentSchema = agentKeys.superRefine(
+  (agent, context) => {
+    const trustFlag = findTrustFlag(agent);
+    if (!trustFlag || (agent.permissions ?? 'allow') === 'allow') return;
+    context.addIssue({
+      code: 'custom',
+      path: ['permissions'],
+      message: `is "${agent.permissions}", but ${trustFlag} in args stops the agent from asking. Remove the flag, or set permissions = "allow".`,
+    });
+  },
+  field.onceValid('preset', 'command', 'args', 'permissions'),
+);
+
+function programName(command: string): string {
+  return basename(command).replace(/\.(exe|cmd)$/i, '');
+}
+
+function presetOfCommand(command: string): string | undefined {
+  const program = programName(command);
+  return Object.entries(PRESETS).find(([, { commands }]) => commands.includes(program))?.[0];
+}
+
+function presetName({ preset, command }: AgentKeys): string | undefined {
+  return preset ?? (command === undefined ? DEFAULT_PRESET : presetOfCommand(command));
+}
+
+function presetOf(agent: AgentKeys): Preset | undefined {
+  return PRESETS[presetName(agent) ?? ''];
+}
+
+function findTrustFlag(agent: AgentKeys): string | undefined {
+  const { command, args = [] } = agent;
+  const isWrapped = command !== undefined && presetOfCommand(command) === undefined;
+  // Behind a wrapper only an unmistakable flag counts: the -y of `npx -y` is not Gemini's.
+  const trustFlags = isWrapped
+    ? Object.values(PRESETS)
+        .flatMap((preset) => preset.trustFlags)
+        .filter((flag) => /trust|yolo|allow-all/.test(flag))
+    : (presetOf(agent)?.trustFlags ?? []);
+  const spellings = args.flatMap((arg, index) => [arg, `${arg}=${args[index + 1]}`]);
+  return trustFlags.find((flag) => spellings.includes(flag));
+}
+
+/** `[agent]` has no name of its own, so it takes its preset's, else its program's. */
+export function defaultAgentName(agent: AgentKeys): string {
+  return presetName(agent) ?? programName(agent.command ?? '').replaceAll(/[^\w.-]/g, '-');
+}
+
+export function resolveAgent(
+  name: string,
+  agent: AgentKeys,
+  toPath: (path: string) => string,
+): AgentSettings {
+  const preset = presetOf(agent);
+  const command = agent.command ?? preset?.command ?? name;
+  return {
+    ...agent,
+    name,
+    preset,
+    // A bare name is left for PATH to find.
+    command: command.includes('/') ? toPath(command) : command,
+    args: agent.args ?? preset?.args ?? [],
+    working_dir: toPath(agent.working_dir),
+    permissions: agent.permissions ?? (findTrustFlag(agent) ? 'allow' : 'ask'),
+    auth_command: agent.auth_command ?? preset?.login,
+  };
+}
