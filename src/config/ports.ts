@@ -9,7 +9,7 @@ const PORTS_TO_TRY = 200;
 export interface PortRequest {
   /** The setting's full name, such as `[http] port`. */
   key: string;
-  /** What the operator set, if anything. */
+  /** What the operator set, if anything. 0 means any free port. */
   port: number | undefined;
   defaultPort: number;
   host?: string;
@@ -25,7 +25,7 @@ export interface ReservedPort extends Disposable {
 /** A default port that is taken moves up to the next free one. A port that was set never moves. */
 export async function reservePort(request: PortRequest): Promise<ReservedPort> {
   const { key, defaultPort, host = LOOPBACK } = request;
-  if (request.port !== undefined) {
+  if (request.port) {
     const reserved = await tryToReserve(request.port, host, key);
     if (reserved) return reserved;
     throw new SetupError(
@@ -35,7 +35,7 @@ export async function reservePort(request: PortRequest): Promise<ReservedPort> {
   for (let port = defaultPort; port < defaultPort + PORTS_TO_TRY; port++) {
     const reserved = await tryToReserve(port, host, key);
     if (!reserved) continue;
-    if (port === defaultPort) return reserved;
+    if (port === defaultPort || request.port === 0) return reserved;
     return { ...reserved, note: `Port ${defaultPort} is in use, so ${key} moved to ${port}.` };
   }
   throw new SetupError(`No port near ${defaultPort} is free. Set ${key} to a free one.`);

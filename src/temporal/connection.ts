@@ -1,0 +1,125 @@
+import { Client, Connection, isGrpcServiceError } from '@temporalio/client';
+import type { DataConverter } from '@temporalio/common';
+import { NativeConnection, type WorkerPlugin } from '@temporalio/worker';
+import type { Logger } from 'pino';
+import type { TemporalSettings } from '../config/settings.ts';
+import { SetupError } from '../config/setup-error.ts';
+import { SigningCodec } from './codec.ts';
+import { requireSignedInput } from './signed-input.ts';
+import { checkSigningKey } from './signing-key.ts';
+import { externalTarget, type Target } from './target.ts';
+
+export { installRuntime } from './runtime.ts';
+export { externalAddress } from './target.ts';
+
+const CONNECT_TIMEOUT_MS = 10_000;
+
+/** gRPC's own pause grows to two minutes: https://github.com/grpc/grpc/blob/master/doc/connection-backoff.md */
+const QUICK_RECONNECTS = {
+  'grpc.initial_reconnect_backoff_ms': 100,
+  'grpc.max_reconnect_backoff_ms': 500,
+};
+
+/** https://grpc.io/docs/guides/status-codes/ */
+const NOT_FOUND = 5;
+const PERMISSION_DENIED = 7;
+const UNAUTHENTICATED = 16;
+
+interface ConnectOptions {
+  settings: TemporalSettings;
+  env: NodeJS.ProcessEnv;
+  /** The embedded server's. Keys and certificates, which are for another server, then go unused. */
+  address?: string;
+  /** Signs every payload. */
+  key: string;
+  /** The bot's name. */
+  name: string;
+  log: Logger;
+}
+
+export interface TemporalConnection extends AsyncDisposable {
+  client: Client;
+  namespace: string;
+  dataConverter: DataConverter;
+  /** The same connection every time. It is closed with this one, so shut its workers down first. */
+  connectWorker(): Promise<NativeConnection>;
+}
+
+/** Connects, and checks the namespace and the signing key. */
+export async function connectTemporal(request: ConnectOptions): Promise<TemporalConnection> {
+  const { settings, env, address, key, name, log } = request;
+  const target: Target = address
+    ? { namespace: settings.namespace, options: { address } }
+    : externalTarget(settings, env);
+  const { namespace, options } = target;
+  const dataConverter = { payloadCodecs: [new SigningCodec(key, log)] };
+
+  await using stack = new AsyncDisposableStack();
+  const connection = Connection.lazy({
+    ...options,
+    metadata: { ...options.metadata },
+    channelArgs: QUICK_RECONNECTS,
+  });
+  stack.defer(() => connection.close());
+  await checkNamespace(connection, target);
+  const client = new Client({ connection, namespace, dataConverter });
+  await checkSigningKey(client, name, key);
+
+  const open = stack.move();
+  let native: Promise<NativeConnection> | undefined;
+  return {
+    client,
+    namespace,
+    dataConverter,
+    connectWorker() {
+      native ??= NativeConnection.connect({
+        ...options,
+        ...(address && { grpcCompression: { codec: 'none' } }),
+        plugins: [signedActivitiesOnly(dataConverter)],
+      }).then((connected) => open.adopt(connected, () => connected.close()));
+      return native;
+    },
+    [Symbol.asyncDispose]: () => open.disposeAsync(),
+  };
+}
+
+/** Workers inherit their connection's plugins, so that none can be built without the check. */
+function signedActivitiesOnly(dataConverter: DataConverter): WorkerPlugin {
+  return {
+    name: 'longthread-signing',
+    configureWorker: ({ interceptors, ...options }) => ({
+      ...options,
+      dataConverter,
+      interceptors: {
+        ...interceptors,
+        activity: [
+          () => ({ inbound: { execute: requireSignedInput } }),
+          ...(interceptors?.activity ?? []),
+        ],
+      },
+    }),
+  };
+}
+
+async function checkNamespace(connection: Connection, target: Target): Promise<void> {
+  const { namespace, options } = target;
+  try {
+    await connection.withDeadline(Date.now() + CONNECT_TIMEOUT_MS, () =>
+      connection.workflowService.describeNamespace({ namespace }),
+    );
+  } catch (error) {
+    if (!isGrpcServiceError(error)) throw error;
+    const server = `Temporal at ${options.address}`;
+    const refused = `${server} refused us (${error.details}). Check [temporal] api_key and namespace.`;
+    const advice: Record<number, string> = {
+      [NOT_FOUND]: `${server} has no namespace "${namespace}". Create it, or change [temporal] namespace.`,
+      [PERMISSION_DENIED]: refused,
+      [UNAUTHENTICATED]: refused,
+    };
+    throw new SetupError(
+      advice[error.code] ??
+        `Cannot reach ${server} (${error.details}). Check that it runs, and [temporal] address and tls.`,
+      { cause: error },
+    );
+  }
+}

@@ -1,0 +1,27 @@
+import { DefaultLogger, Runtime } from '@temporalio/worker';
+import type { Logger } from 'pino';
+
+/** The SDK's INFO lines, such as each change of a worker's state, are of no use to an operator. */
+const LEVELS = {
+  TRACE: 'trace',
+  DEBUG: 'trace',
+  INFO: 'debug',
+  WARN: 'warn',
+  ERROR: 'error',
+} as const;
+
+/** Call once, before the first worker connects. It leaves SIGINT and SIGTERM to the caller. */
+export function installRuntime(log: Logger): void {
+  const logger = new DefaultLogger(
+    log.isLevelEnabled('trace') ? 'DEBUG' : 'INFO',
+    ({ level, message, meta: { error, taskToken: _, ...meta } = {} }) => {
+      const ours = level === 'INFO' && meta.sdkComponent === 'workflow';
+      log[ours ? 'info' : LEVELS[level]]({ ...meta, err: error }, message);
+    },
+  );
+  Runtime.install({
+    logger,
+    shutdownSignals: [],
+    telemetryOptions: { logging: { filter: { core: 'WARN', other: 'ERROR' }, forward: {} } },
+  });
+}
