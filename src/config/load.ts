@@ -74,7 +74,9 @@ async function findFile(options: LoadOptions): Promise<{ file: string; text: str
 /** Undefined when there is no such file. */
 async function readText(file: string): Promise<string | undefined> {
   try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(await readFile(file));
+    const text = new TextDecoder('utf-8', { fatal: true }).decode(await readFile(file));
+    // parseEnv drops a lone carriage return, which would join two lines into one token.
+    return text.replaceAll(/\r\n?/g, '\n');
   } catch (cause) {
     const { code, message } = cause as NodeJS.ErrnoException;
     if (code === 'ENOENT') return undefined;
