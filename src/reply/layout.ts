@@ -29,6 +29,7 @@ export class Layout {
   readonly #prose: Prose;
   readonly #display: LayoutOptions['toolDisplay'];
   readonly #tools = new Map<string, { step: Step; page: number }>();
+  readonly #hiddenTools = new Set<string>();
   #plan: { group: StepGroup; page: number } | undefined;
   #ending: Ending | undefined;
   /** Follows everything else, even text that comes late. */
@@ -103,7 +104,7 @@ export class Layout {
     switch (update.kind) {
       case 'text':
         this.#prose.write(update.text.slice(0, REPLY_LIMIT - this.#length));
-        this.#hasText ||= !this.#prose.isBlank || /\S/.test(update.text);
+        this.#hasText ||= /\S/.test(update.text);
         this.#length += update.text.length;
         return;
       case 'tool':
@@ -125,7 +126,8 @@ export class Layout {
   #addTool(id: string, added: Step): void {
     if (this.#display === 'none') {
       // What is said before and after a hidden tool call must not run together.
-      if (added.state === 'pending' || added.state === 'running') this.#prose.end();
+      if (!this.#hiddenTools.has(id)) this.#prose.end();
+      this.#hiddenTools.add(id);
       return;
     }
     this.#prose.end();
