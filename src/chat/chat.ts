@@ -36,6 +36,9 @@ export interface Chat {
   history(thread: ThreadRef): AsyncIterable<PastMessage>;
 }
 
+/** Finds a platform's Chat. Throws if that platform is not configured. */
+export type Chats = (platform: string) => Chat;
+
 /** What fits in one message. A post fits if the sizes of its blocks add up to `capacity` or less. */
 export interface ChatFormat {
   /** Leaves room for buttons and for one person in `notify`. */

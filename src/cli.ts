@@ -1,0 +1,45 @@
+#!/usr/bin/env node
+import { Command } from 'commander';
+import manifest from '../package.json' with { type: 'json' };
+import type { Role } from './cli/serve.ts';
+import { SetupError } from './config/setup-error.ts';
+
+const program = new Command('longthread')
+  .description(manifest.description)
+  .version(manifest.version);
+
+function serving(name: string, description: string, roles: Role[]): void {
+  program
+    .command(name)
+    .description(description)
+    .option(
+      '-c, --config <file>',
+      'the settings (default: ./config.toml, ~/.longthread/config.toml)',
+    )
+    .action(async ({ config }: { config?: string }) => {
+      // Loaded here, so that --help and --version answer at once.
+      const { serve } = await import('./cli/serve.ts');
+      await serve(roles, config);
+    });
+}
+
+serving('start', 'run the gateway, a worker and, unless one is set, a Temporal server', [
+  'gateway',
+  'worker',
+]);
+serving('gateway', 'run only the gateway, which takes chat events to a Temporal server', [
+  'gateway',
+]);
+serving('worker', 'run only a worker, which runs threads and agents for a Temporal server', [
+  'worker',
+]);
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (!(error instanceof SetupError)) throw error;
+  console.error(error.message);
+  process.exitCode = 1;
+}
+// Everything has been shut down in order. A write that still waits for a rate limit is owed by Temporal.
+process.exit();

@@ -1,0 +1,69 @@
+import { SetupError } from '../config/setup-error.ts';
+import { findTemporalCli } from '../temporal/cli.ts';
+import {
+  connectTemporal,
+  externalAddress,
+  type TemporalConnection,
+} from '../temporal/connection.ts';
+import { startEmbeddedTemporal } from '../temporal/embedded.ts';
+import type { Context } from './context.ts';
+
+const CHECK_MS = 1_000;
+
+/** Connects to the Temporal server that is set or, if `standalone`, starts the embedded one. */
+export async function startTemporal(
+  context: Context,
+  standalone: boolean,
+): Promise<TemporalConnection> {
+  const { settings, env, stateDir, stack, health, log, say } = context;
+  const external = externalAddress(settings.temporal, env);
+  if (!standalone && !(external && settings.temporal.signing_key)) {
+    throw new SetupError(
+      'A gateway or worker that runs apart needs [temporal] address, and a [temporal] signing_key ' +
+        'that all of them share (make one with `openssl rand -hex 32`). On one machine, use `longthread start`.',
+    );
+  }
+  const address = external ? undefined : await startEmbedded(context);
+  const key = settings.temporal.signing_key ?? stateDir.signingKey;
+  const temporal = stack.use(
+    await connectTemporal({
+      settings: settings.temporal,
+      env,
+      address,
+      key,
+      name: settings.name,
+      log,
+    }),
+  );
+  if (external) say(`Temporal: ${external}, namespace ${temporal.namespace}`);
+
+  const { client, namespace } = temporal;
+  health.set('temporal', () =>
+    client
+      .withDeadline(Date.now() + CHECK_MS, () =>
+        client.workflowService.describeNamespace({ namespace }),
+      )
+      .then(
+        () => undefined,
+        (error: Error) => `does not answer (${error.message})`,
+      ),
+  );
+  return temporal;
+}
+
+async function startEmbedded({
+  settings,
+  env,
+  stateDir,
+  stack,
+  log,
+  say,
+}: Context): Promise<string> {
+  const cli = await findTemporalCli(env, say);
+  const server = stack.use(
+    await startEmbeddedTemporal({ cli, stateDir: stateDir.path, settings: settings.temporal, log }),
+  );
+  for (const note of server.notes) say(note);
+  say(`Temporal: embedded on ${server.address}, with its UI at ${server.uiUrl}`);
+  return server.address;
+}

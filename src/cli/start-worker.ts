@@ -1,0 +1,72 @@
+import { workflowLink } from '../activities/workflow-link.ts';
+import { prepareConfinement } from '../agents/confinement.ts';
+import { Pool } from '../agents/pool.ts';
+import { ChatError, type Chats } from '../chat/chat.ts';
+import type { Platform } from '../gateways/platforms.ts';
+import { installRuntime, type TemporalConnection } from '../temporal/connection.ts';
+import type { Threads } from '../temporal/threads.ts';
+import { Host } from '../turns/host.ts';
+import { Journal } from '../turns/journal.ts';
+import { startWorkers, type Workers } from '../worker.ts';
+import type { Context } from './context.ts';
+
+const POLICIES = {
+  ask: 'asks before it acts',
+  allow: 'may do anything without asking',
+  deny: 'is refused whatever it asks for',
+};
+
+/** Checks the agents and starts the spare, which can then warm up while Temporal starts. */
+export async function startPool(context: Context): Promise<Pool> {
+  const { settings, env, stateDir, privateFiles, mask, log, stack, say } = context;
+  const agents = Object.values(settings.agents);
+  const hidden = { files: privateFiles, folders: [stateDir.path] };
+  const confinement = await prepareConfinement({ agents, hidden, env, log });
+  const pool = stack.use(
+    new Pool({
+      agents: settings.agents,
+      defaultAgent: settings.default_agent,
+      settings: settings.pool,
+      env,
+      stateDir: stateDir.path,
+      mask,
+      log,
+      confine: (agent, launch) => confinement.wrap(agent, launch),
+    }),
+  );
+  await pool.start();
+  for (const agent of agents) {
+    const policy = `${POLICIES[agent.permissions]} (permissions = "${agent.permissions}")`;
+    say(
+      `Agent ${agent.name}: works in ${agent.working_dir}, ${policy}, ${confinement.describe(agent)}`,
+    );
+  }
+  for (const warning of confinement.warnings) log.warn(warning);
+  return pool;
+}
+
+export async function startWorker(
+  context: Context,
+  parts: { pool: Pool; temporal: TemporalConnection; threads: Threads; platforms: Platform[] },
+): Promise<{ host: Host; workers: Workers }> {
+  const { settings, stateDir, log, stack, health, say } = context;
+  const { pool, temporal, threads, platforms } = parts;
+  const chats: Chats = (name) => {
+    const platform = platforms.find((candidate) => candidate.name === name);
+    if (platform) return platform.chat;
+    throw new ChatError('unreachable', `This worker has no [${name}] section in its settings.`);
+  };
+  const name = stateDir.hostName;
+  const journal = stack.use(new Journal(stateDir.path));
+  const link = workflowLink(threads, name);
+  const host = new Host({ name, pool, chats, journal, link, settings, log });
+  host.recover();
+
+  installRuntime(log);
+  const workers = stack.use(await startWorkers({ bot: settings.name, temporal, host, chats, log }));
+  // The host lets go first, so that the workers have no activity left to wait for.
+  stack.use(host);
+  health.set('worker', () => (workers.isPolling ? undefined : 'is not polling'));
+  say(`Worker: host ${name}`);
+  return { host, workers };
+}

@@ -1,0 +1,31 @@
+import type { MessageRef, ThreadRef } from '../chat/places.ts';
+import type { Post } from '../chat/post.ts';
+import type { TurnOrder, TurnReport } from './turn.ts';
+
+/** On the shared queue. Each is safe to repeat, and gives up quietly if the chat refuses. */
+export interface ChatActivities {
+  openThread(thread: ThreadRef, title: string): Promise<void>;
+  /** Returns the message's id, or nothing if it cannot be posted. */
+  post(thread: ThreadRef, key: string, post: Post): Promise<string | undefined>;
+  edit(thread: ThreadRef, messageId: string, post: Post): Promise<void>;
+  setReaction(thread: ThreadRef, message: MessageRef, emoji: string, on: boolean): Promise<void>;
+}
+
+/** On the shared queue. */
+export interface PlacementActivities {
+  /** The name of the host that runs this, or nothing if it is full and need not take the thread. */
+  offerHost(evenIfFull: boolean): Promise<string | undefined>;
+}
+
+/** On one host's own queue. */
+export interface HostActivities {
+  /**
+   * Starts the turn or attaches to it, and returns when it ends or has a question. The turn belongs
+   * to the host: neither repeating nor cancelling this activity touches the agent.
+   */
+  runTurn: (order: TurnOrder) => Promise<TurnReport>;
+  closeSession: (thread: ThreadRef) => Promise<void>;
+}
+
+/** The type of the failure with which a host that shuts down lets go of an activity. */
+export const HOST_LEAVING = 'HostLeaving';

@@ -1,0 +1,57 @@
+import { z } from 'zod';
+import { Person } from '../chat/places.ts';
+import { Prompt } from './turn.ts';
+
+/** The settings that a thread goes by. Each prompt brings the present ones. */
+export const ThreadRules = z.object({
+  agent: z.string(),
+  /** Whether waiting messages join into one turn. */
+  joinsPrompts: z.boolean(),
+  maxBotTurns: z.number(),
+  askAfterMs: z.number(),
+  idleMs: z.number(),
+  hostTimeoutMs: z.number(),
+  /** The reaction on a waiting message, if reactions are on. */
+  queuedEmoji: z.string().optional(),
+  /** Whether the server knows our search attributes. */
+  searchable: z.boolean(),
+});
+export type ThreadRules = z.infer<typeof ThreadRules>;
+
+/** Every signal names the event behind it, so that it takes effect once. */
+const event = z.object({ eventId: z.string(), at: z.number() });
+
+/** A signal whose sender will come back, with this ticket, to ask what became of it. */
+const request = event.extend({ by: Person, ticket: z.string().optional() });
+
+/** What a thread can be told. `kind` is also the signal's name. */
+export const Signal = z.discriminatedUnion('kind', [
+  event.extend({
+    kind: z.literal('prompt'),
+    prompt: Prompt,
+    /** It has no mention, and counts only while no other bot has spoken in the thread. */
+    onlyIfSoleBot: z.boolean(),
+    rules: ThreadRules,
+  }),
+  /** A message was edited or, with no text, deleted. */
+  event.extend({ kind: z.literal('revise'), messageId: z.string(), text: z.string().optional() }),
+  /** Someone wrote in the thread, but not to this bot. */
+  event.extend({ kind: z.literal('overheard'), isBot: z.boolean() }),
+  request.extend({ kind: z.literal('cancel'), turnId: z.string().optional() }),
+  request.extend({ kind: z.literal('reset') }),
+  request.extend({
+    kind: z.literal('decision'),
+    /** Absent when it was typed: then it is for the one open question. */
+    questionId: z.string().optional(),
+    /** `allow`, `deny`, `allow-all`, or the position of a choice. */
+    pick: z.string(),
+  }),
+  /** Run or Skip, for a prompt that arrived late. */
+  request.extend({ kind: z.literal('release'), messageId: z.string(), run: z.boolean() }),
+  /** From the host: the turn has changed while no activity was attached to it. */
+  event.extend({ kind: z.literal('wake'), turnId: z.string() }),
+  event.extend({ kind: z.literal('deleted') }),
+]);
+export type Signal = z.infer<typeof Signal>;
+export type SignalOf<Kind extends Signal['kind']> = Extract<Signal, { kind: Kind }>;
+export type Request = Extract<Signal, { by: Person }>;

@@ -1,0 +1,70 @@
+import { z } from 'zod';
+import { MessageRef, ThreadRef } from '../chat/places.ts';
+import { Post } from '../chat/post.ts';
+import { ThreadRules } from './signals.ts';
+import { Prompt, Question } from './turn.ts';
+
+/** A message that the workflow owes the chat. A card is one with buttons, to be closed later. */
+export const Letter = z.discriminatedUnion('kind', [
+  z.object({ kind: z.enum(['notice', 'card']), key: z.string(), post: Post }),
+  z.object({ kind: z.literal('close-card'), key: z.string(), post: Post }),
+]);
+export type Letter = z.infer<typeof Letter>;
+
+const Turn = z.object({
+  id: z.string(),
+  agent: z.string(),
+  prompts: z.array(Prompt),
+  startedAt: z.number(),
+  questions: z.array(Question),
+  stoppedBy: z.string().optional(),
+  /** The host must be told something, or has something to tell. */
+  due: z.boolean(),
+  begun: z.boolean(),
+  /** Activities that ended in an error of ours. */
+  errors: z.number(),
+});
+export type Turn = z.infer<typeof Turn>;
+
+/** All that a thread knows. It is stored in Temporal: add only optional or defaulted fields. */
+export const ThreadState = z.object({
+  version: z.literal(1),
+  thread: ThreadRef,
+  title: z.string(),
+  rules: ThreadRules,
+  /** Whether the thread exists in the chat. */
+  opened: z.boolean(),
+  deleted: z.boolean().default(false),
+
+  /** The latest events. Any event from `floor` or earlier counts as seen too. */
+  seen: z.array(z.object({ id: z.string(), at: z.number() })).default([]),
+  floor: z.number(),
+  receipts: z.array(z.object({ ticket: z.string(), text: z.string() })).default([]),
+
+  waiting: z.array(Prompt).default([]),
+  /** Prompts that arrived late, and wait for Run or Skip. */
+  held: z.array(Prompt).default([]),
+  turn: Turn.optional(),
+
+  host: z.string().optional(),
+  /** The host that stopped answering, until a turn has ended on another. */
+  lostHost: z.string().optional(),
+  session: z.object({ agent: z.string(), id: z.string() }).optional(),
+  /** After a reset, until the host has been told to end the session. */
+  retiring: z.boolean().default(false),
+  resetAt: z.number().default(0),
+  needsRecap: z.boolean().default(false),
+  allowAll: z.boolean().default(false),
+
+  otherBotSpoke: z.boolean().default(false),
+  /** Turns asked for by bots since a person last wrote. */
+  botTurns: z.number().default(0),
+
+  outbox: z.array(Letter).default([]),
+  /** The message id of each open card, by key. */
+  cards: z.record(z.string(), z.string()).default({}),
+  /** The messages on which the workflow has put the queued reaction. */
+  marked: z.array(z.object({ message: MessageRef, emoji: z.string() })).default([]),
+});
+export type ThreadState = z.infer<typeof ThreadState>;
+export type NewThread = z.input<typeof ThreadState>;

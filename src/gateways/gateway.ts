@@ -1,0 +1,37 @@
+import { wait } from '../chat/persist.ts';
+import type { Listener, Presence } from '../chat/listener.ts';
+import { COMMANDS } from '../commands/catalog.ts';
+import type { Marks } from '../temporal/marks.ts';
+import { Intake } from './intake.ts';
+import type { RouterParts } from './router.ts';
+
+/** A coarse tick is enough: a stale mark only means that the next start reads a little more. */
+const MARK_TICK_MS = 60_000;
+const LAST_SAVE_MS = 1_000;
+
+/** One platform's way in: its listener, joined to the intake, and the mark of how far it has read. */
+export async function startGateway(
+  listener: Listener,
+  marks: Marks,
+  parts: RouterParts,
+): Promise<AsyncDisposable & { presence: Presence }> {
+  const { platform, log } = parts;
+  let saved = await marks.load(platform);
+  const intake = new Intake(listener, saved, parts);
+  const saveMark = async (): Promise<void> => {
+    const mark = intake.advanceMark();
+    if (mark === saved) return;
+    saved = mark;
+    await marks.save(platform, mark).catch((error: unknown) => {
+      log.warn({ err: error }, 'Could not save the catch-up mark');
+    });
+  };
+
+  await using stack = new AsyncDisposableStack();
+  stack.defer(() => Promise.race([saveMark(), wait(LAST_SAVE_MS)]));
+  stack.use(listener);
+  const presence = await listener.start(intake, COMMANDS);
+  stack.use(setInterval(() => void saveMark(), MARK_TICK_MS));
+  const running = stack.move();
+  return { presence, [Symbol.asyncDispose]: () => running.disposeAsync() };
+}

@@ -1,0 +1,131 @@
+import type { Logger } from 'pino';
+import type { Chat } from '../chat/chat.ts';
+import { persist } from '../chat/persist.ts';
+import { fixed } from '../chat/post.ts';
+import type { Settings } from '../config/settings.ts';
+import { buttonId } from '../contracts/buttons.ts';
+import type { TurnOrder } from '../contracts/turn.ts';
+import { StatusReactions } from '../reply/reactions.ts';
+import { Reply } from '../reply/reply.ts';
+import type { Ending, Update } from '../reply/updates.ts';
+import type { TurnPage } from './journal.ts';
+
+/** After this long the person has probably looked away, so the end of the turn pings them. */
+const LONG_TURN_MS = 60_000;
+
+export interface DisplayParts {
+  host: string;
+  chat: Chat;
+  page: TurnPage;
+  settings: Pick<Settings, 'reactions' | 'markdown'>;
+  log: Logger;
+}
+
+/** All that a turn shows in the chat: its thread, reply, reactions and sign of work. */
+export class Display {
+  readonly reply: Reply;
+  readonly #reactions: StatusReactions;
+  readonly #order: TurnOrder;
+  readonly #parts: DisplayParts;
+  readonly #ready: Promise<void>;
+  readonly #abandoned = new AbortController();
+  #working = false;
+
+  constructor(order: TurnOrder, parts: DisplayParts) {
+    const { host, chat, page, settings, log } = parts;
+    const { thread, prompts } = order;
+    this.#order = order;
+    this.#parts = parts;
+    this.#ready = this.#prepare();
+    this.reply = new Reply({
+      chat,
+      thread,
+      key: `${order.id}:${host}`,
+      ready: this.#ready,
+      stopButton: { id: buttonId('stop', order.id), label: 'Stop' },
+      tables: settings.markdown.tables,
+      toolDisplay: settings.reactions.tool_display,
+      journal: {
+        past: page.past.flatMap((note) => (note.kind === 'reply' ? [note.entry] : [])),
+        append: (entry) => page.note({ kind: 'reply', entry }),
+      },
+      log,
+    });
+    const messages = prompts.map(({ message }) => message);
+    this.#reactions = new StatusReactions({
+      chat,
+      thread,
+      messages,
+      settings: settings.reactions,
+      log,
+    });
+  }
+
+  async start(): Promise<void> {
+    this.#setWorking(true);
+    if (this.#order.begun || this.#parts.page.past.length > 0) await this.#reactions.recover();
+    this.#reactions.start();
+  }
+
+  add(update: Update): void {
+    this.reply.add(update);
+    this.#reactions.add(update);
+  }
+
+  /** The turn waits for a person or for a pool slot, which is no stall. */
+  waiting(waiting: boolean): void {
+    this.#reactions.waiting(waiting);
+    this.#setWorking(!waiting);
+  }
+
+  async finishReply(ending: Ending): Promise<void> {
+    const { startedAt, prompts } = this.#order;
+    const isNews = ending.kind !== 'stopped' && Date.now() - startedAt > LONG_TURN_MS;
+    const asker = prompts.findLast(({ sender }) => !sender.isBot)?.sender;
+    await this.reply.finish(ending, isNews ? asker?.id : undefined);
+    this.#setWorking(false);
+  }
+
+  finishReactions({ kind }: Ending): Promise<void> {
+    if (kind === 'stopped') return this.#reactions.finish('stopped');
+    return this.#reactions.finish(kind === 'finished' && this.reply.hasAnswer ? 'done' : 'error');
+  }
+
+  abandon(): void {
+    this.#abandoned.abort();
+    this.reply.abandon();
+    this.#reactions.abandon();
+    this.#setWorking(false);
+  }
+
+  /** Runs beside the agent's start, so that opening a thread adds nothing to the first text. */
+  async #prepare(): Promise<void> {
+    const { thread, title, moved, begun } = this.#order;
+    const { chat, page } = this.#parts;
+    const { signal } = this.#abandoned;
+    if (title !== undefined) await persist(() => chat.openThread(thread, title), signal);
+    if (moved && begun && page.past.length === 0)
+      await persist(() => this.#closeLostReply(), signal);
+  }
+
+  /** The lost host's last message would keep its Stop button for good. */
+  async #closeLostReply(): Promise<void> {
+    const { id, thread, prompts } = this.#order;
+    const { chat } = this.#parts;
+    const turnBegins = Math.min(...prompts.map(({ at }) => at));
+    for await (const message of chat.history(thread)) {
+      if (message.at < turnBegins) return;
+      if (!message.isOwn || !message.buttonIds.includes(buttonId('stop', id))) continue;
+      const text = message.text || '…';
+      await chat.edit(thread, message.id, fixed({ blocks: [{ kind: 'markdown', text }] }));
+    }
+  }
+
+  #setWorking(working: boolean): void {
+    if (working === this.#working) return;
+    this.#working = working;
+    this.#ready
+      .then(() => this.#parts.chat.setWorking(this.#order.thread, working))
+      .catch((error: unknown) => this.#parts.log.debug({ err: error }, 'No sign of work shown'));
+  }
+}

@@ -1,0 +1,101 @@
+import { join } from 'node:path';
+import { DatabaseSync, type SQLTagStore } from 'node:sqlite';
+import { z } from 'zod';
+import { TurnOrder, type TurnReport } from '../contracts/turn.ts';
+import { ReplyEntry } from '../reply/journal.ts';
+
+/** One thing that a host has done in a turn. These are stored: add kinds, and change none. */
+const Note = z.discriminatedUnion('kind', [
+  /** Written before `session/prompt`, so that a prompt is never sent twice. */
+  z.object({ kind: z.literal('sent'), sessionId: z.string() }),
+  /** The agent has shown that it has the prompt. */
+  z.object({ kind: z.literal('worked') }),
+  /** The agent was ended on purpose, so this is not a crash. */
+  z.object({ kind: z.literal('paused') }),
+  /** Written before an answer is passed on, so that none is applied twice. */
+  z.object({ kind: z.literal('answered'), questionId: z.string() }),
+  z.object({ kind: z.literal('reply'), entry: ReplyEntry }),
+]);
+export type Note = z.infer<typeof Note>;
+
+const Ended = z.object({
+  kind: z.literal('ended'),
+  sessionId: z.string().optional(),
+  ending: z.string(),
+});
+
+/** One turn's part of the journal. */
+export interface TurnPage {
+  /** What earlier processes noted. */
+  readonly past: readonly Note[];
+  note(note: Note): void;
+  /** The reply is whole. From now on, an order for this turn gets this report and nothing else. */
+  end(report: TurnReport): void;
+  /** Nothing is left to do, so the notes can go. */
+  settle(): void;
+}
+
+/**
+ * What this host has started, on its own disk. Temporal cannot know whether an order reached the
+ * agent, and the chat lags behind what the agent has said; the journal knows both. A turn's notes
+ * go when it is settled, and its report when the thread's next turn begins.
+ */
+export class Journal implements Disposable {
+  readonly #db: DatabaseSync;
+  readonly #sql: SQLTagStore;
+
+  constructor(stateDir: string) {
+    this.#db = new DatabaseSync(join(stateDir, 'turns.db'));
+    this.#db.exec(`
+      PRAGMA journal_mode = WAL;
+      PRAGMA synchronous = NORMAL;
+      PRAGMA secure_delete = FAST;
+      CREATE TABLE IF NOT EXISTS turns (id TEXT PRIMARY KEY, thread TEXT, first_order TEXT, report TEXT);
+      CREATE INDEX IF NOT EXISTS turns_by_thread ON turns (thread);
+      CREATE INDEX IF NOT EXISTS unsettled_turns ON turns (id) WHERE first_order IS NOT NULL;
+      CREATE TABLE IF NOT EXISTS notes (turn TEXT, note TEXT);
+      CREATE INDEX IF NOT EXISTS notes_by_turn ON notes (turn);
+    `);
+    this.#sql = this.#db.createTagStore();
+  }
+
+  open(order: TurnOrder, thread: string): TurnPage {
+    const { id } = order;
+    const sql = this.#sql;
+    this.forget(thread);
+    sql.run`INSERT OR IGNORE INTO turns VALUES (${id}, ${thread}, ${JSON.stringify(order)}, NULL)`;
+    const rows = sql.all`SELECT note FROM notes WHERE turn = ${id} ORDER BY rowid`;
+    return {
+      past: rows.map((row) => Note.parse(JSON.parse(String(row.note)))),
+      note: (note) => sql.run`INSERT INTO notes VALUES (${id}, ${JSON.stringify(note)})`,
+      end: (report) =>
+        sql.run`UPDATE turns SET report = ${JSON.stringify(report)} WHERE id = ${id}`,
+      settle: () => this.settle(id),
+    };
+  }
+
+  report(turnId: string): TurnReport | undefined {
+    const report = this.#sql.get`SELECT report FROM turns WHERE id = ${turnId}`?.report;
+    return report ? Ended.parse(JSON.parse(String(report))) : undefined;
+  }
+
+  /** The turns that an earlier process left with work to do. */
+  unsettled(): TurnOrder[] {
+    const rows = this.#sql.all`SELECT first_order FROM turns WHERE first_order IS NOT NULL`;
+    return rows.map((row) => TurnOrder.parse(JSON.parse(String(row.first_order))));
+  }
+
+  settle(turnId: string): void {
+    this.#sql.run`DELETE FROM notes WHERE turn = ${turnId}`;
+    this.#sql.run`UPDATE turns SET first_order = NULL WHERE id = ${turnId}`;
+  }
+
+  /** Drops a thread's settled turns. Call it only when the workflow has moved past them. */
+  forget(thread: string): void {
+    this.#sql.run`DELETE FROM turns WHERE thread = ${thread} AND first_order IS NULL`;
+  }
+
+  [Symbol.dispose](): void {
+    this.#db.close();
+  }
+}

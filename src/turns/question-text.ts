@@ -1,0 +1,37 @@
+import type { PermissionRequest } from '../agents/permissions.ts';
+import type { Question } from '../contracts/turn.ts';
+import type { Update } from '../reply/updates.ts';
+
+/** These leave room, on every platform, for escapes and for the line that records the answer. */
+const TITLE_CHARACTERS = 200;
+const DETAIL_CHARACTERS = 900;
+
+/**
+ * A request, cut to fit on a card. Nobody should approve a command whose end they cannot see, so
+ * the whole of a long one is returned as `overflow`, for the reply above the card.
+ */
+export function fitToCard(request: PermissionRequest): {
+  shown: Pick<Question, 'title' | 'detail'>;
+  overflow?: Update;
+} {
+  const { title } = request;
+  const detail = request.detail ?? (title.length > TITLE_CHARACTERS ? { text: title } : undefined);
+  const heading = title.length > TITLE_CHARACTERS ? `${start(title, TITLE_CHARACTERS)}…` : title;
+  if (!detail || detail.text.length <= DETAIL_CHARACTERS)
+    return { shown: { title: heading, detail } };
+
+  const head = start(detail.text, DETAIL_CHARACTERS);
+  const rest = `${detail.text.length - head.length} more characters`;
+  const cut = (where: string): Pick<Question, 'title' | 'detail'> => ({
+    title: heading,
+    detail: { ...detail, text: `${head}\n… ${rest}, ${where}` },
+  });
+  if (detail.language === 'diff') return { shown: cut('not shown') };
+  // Three backticks in a row would end the block, in Discord even in the middle of a line.
+  const text = `\n\n\`\`\`\n${detail.text.replaceAll('``', '`\u200b`\u200b')}\n\`\`\`\n\n`;
+  return { shown: cut('shown in full above'), overflow: { kind: 'text', text } };
+}
+
+function start(text: string, length: number): string {
+  return text.slice(0, length).toWellFormed();
+}

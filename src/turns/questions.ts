@@ -1,0 +1,89 @@
+import type { PermissionRequest } from '../agents/permissions.ts';
+import type { Question, TurnOrder } from '../contracts/turn.ts';
+import type { TurnPage } from './journal.ts';
+
+interface Open {
+  question: Question;
+  /** Absent once the process that asked is gone. */
+  reply?: (choiceId: string | undefined) => void;
+}
+
+/**
+ * A turn's open questions. An ACP request dies with its process, so an answer that outlives the
+ * asker becomes a grant: good once, in this turn, for the very same action.
+ */
+export class Questions {
+  readonly #open = new Map<string, Open>();
+  readonly #page: TurnPage;
+  readonly #onChange: () => void;
+  #grants: Question[] = [];
+
+  constructor(order: TurnOrder, page: TurnPage, onChange: () => void) {
+    this.#page = page;
+    this.#onChange = onChange;
+    const applied = page.past.map((note) => note.kind === 'answered' && note.questionId);
+    for (const question of order.questions) {
+      if (!applied.includes(question.id)) this.#open.set(question.id, { question });
+    }
+  }
+
+  /** What the workflow must keep. That includes answers that no agent has been given yet. */
+  get open(): Question[] {
+    return [...this.#open.values()].map(({ question }) => question);
+  }
+
+  get needsPerson(): boolean {
+    return this.open.some(({ answer }) => !answer);
+  }
+
+  /** Resolves with the chosen id, or with nothing if the agent takes the request back. */
+  ask(question: Question, withdrawn: AbortSignal): Promise<string | undefined> {
+    const { promise, resolve } = Promise.withResolvers<string | undefined>();
+    const entry: Open = { question, reply: resolve };
+    this.#open.set(question.id, entry);
+    withdrawn.addEventListener('abort', () => {
+      resolve(undefined);
+      if (entry.reply && this.#open.delete(question.id)) this.#onChange();
+    });
+    this.#onChange();
+    return promise;
+  }
+
+  /** Takes the answers out of the workflow's copy of the questions. */
+  answer(questions: Question[]): void {
+    for (const { id, answer } of questions) {
+      const entry = this.#open.get(id);
+      if (!entry || !answer) continue;
+      entry.question = { ...entry.question, answer };
+      if (!entry.reply) continue;
+      this.#apply(id);
+      entry.reply(answer.choice.id);
+    }
+  }
+
+  /** The asking process is about to be ended. Its questions stay open. */
+  orphan(): void {
+    for (const entry of this.#open.values()) entry.reply = undefined;
+  }
+
+  /** Turns the answers that outlived their asker into grants, and returns them. */
+  grant(): Question[] {
+    this.#grants = this.open.filter(({ answer }) => answer);
+    for (const { id } of this.#grants) this.#apply(id);
+    return [...this.#grants];
+  }
+
+  /** Spends the grant for this request, if there is one, and returns the id of the choice. */
+  redeem({ fingerprint, choices }: PermissionRequest): string | undefined {
+    const grant = this.#grants.find((question) => question.fingerprint === fingerprint);
+    this.#grants = this.#grants.filter((other) => other !== grant);
+    const given = grant?.answer?.choice;
+    const same = choices.filter(({ effect }) => effect === given?.effect);
+    return same.find(({ effect, label }) => effect !== 'answer' || label === given?.label)?.id;
+  }
+
+  #apply(questionId: string): void {
+    this.#page.note({ kind: 'answered', questionId });
+    this.#open.delete(questionId);
+  }
+}

@@ -1,0 +1,158 @@
+import { EventEmitter, once } from 'node:events';
+import { setImmediate as nextTick } from 'node:timers/promises';
+import type { Logger } from 'pino';
+import type { Pool } from '../agents/pool.ts';
+import type { TurnOrder, TurnReport } from '../contracts/turn.ts';
+import type { Ending, Update } from '../reply/updates.ts';
+import { Display, type DisplayParts } from './display.ts';
+import { Errand } from './errand.ts';
+import type { TurnPage } from './journal.ts';
+import { Questions } from './questions.ts';
+
+/**
+ * One turn on its host, from the first order to the last reaction. It runs by itself: activities
+ * come and go, and only an order or a shutdown stops it. It emits `change` when its report does.
+ */
+export class Turn extends EventEmitter<{ change: [] }> {
+  /** Resolves when nothing is left to do, or the turn has been abandoned. */
+  readonly done: Promise<void>;
+  readonly #page: TurnPage;
+  readonly #log: Logger;
+  readonly #display: Display;
+  readonly #questions: Questions;
+  readonly #errand: Errand;
+  readonly #halt = new AbortController();
+  readonly #toolTitles = new Map<string, string>();
+  /** Why the turn was halted. A halt with no ending is a handover. */
+  #imposed: Ending | undefined;
+  #ended: TurnReport | undefined;
+  #abandoned = false;
+
+  constructor(order: TurnOrder, parts: DisplayParts & { pool: Pool }) {
+    super();
+    this.#page = parts.page;
+    this.#log = parts.log;
+    this.#display = new Display(order, parts);
+    this.#questions = new Questions(order, parts.page, () => this.#questionsChanged());
+    this.#errand = new Errand(order, {
+      ...parts,
+      questions: this.#questions,
+      show: (update) => this.#show(update),
+      waitingForSlot: (waiting) => this.#display.waiting(waiting),
+    });
+    const { lost } = this.#display.reply;
+    lost.addEventListener('abort', () => this.#impose(failure(lost.reason)));
+    if (order.stoppedBy) this.#impose({ kind: 'stopped', by: order.stoppedBy });
+    this.done = this.#run();
+  }
+
+  get sessionId(): string | undefined {
+    return this.#errand.sessionId;
+  }
+
+  /** Whether the turn goes on by itself, rather than waiting for a person or being over. */
+  get isWorking(): boolean {
+    return !this.#ended && !this.#isAsking;
+  }
+
+  get #isAsking(): boolean {
+    return this.#questions.needsPerson && !this.#halt.signal.aborted;
+  }
+
+  /** Takes what is new in a later order. Orders may repeat, and may overtake each other. */
+  update({ stoppedBy, allowAll, questions }: TurnOrder): void {
+    if (stoppedBy) this.#impose({ kind: 'stopped', by: stoppedBy });
+    this.#errand.allowAll ||= allowAll;
+    this.#questions.answer(questions);
+    if (questions.length > 0) this.#questionsChanged();
+  }
+
+  /** Waits until the turn has ended or needs a person. */
+  async report(signal: AbortSignal): Promise<TurnReport> {
+    for (;;) {
+      // What led up to a question must stand above its card.
+      if (this.#isAsking) await this.#display.reply.flush();
+      if (this.#ended) return this.#ended;
+      if (this.#isAsking) {
+        return { kind: 'asking', sessionId: this.sessionId, questions: this.#questions.open };
+      }
+      await once(this, 'change', { signal });
+    }
+  }
+
+  /** Stops the agent and all writes, and leaves the journal for whoever continues. */
+  abandon(): void {
+    if (this.#abandoned) return;
+    this.#abandoned = true;
+    this.#display.abandon();
+    this.#errand.pause();
+    this.#halt.abort();
+    this.emit('change');
+  }
+
+  async #run(): Promise<void> {
+    const working = this.#work().catch((error: unknown) => {
+      this.#log.error({ err: error }, 'A turn failed');
+      return failure(error);
+    });
+    // The prompt leaves first; nobody is waiting for a reaction.
+    const started = nextTick().then(() => this.#display.start());
+    const ending = await working;
+    if (!ending || this.#abandoned) return;
+
+    await Promise.all([this.#display.finishReply(ending), this.#errand.quiet]);
+    await this.#display.reply.flush();
+    if (this.#abandoned) return;
+    this.#ended = { kind: 'ended', sessionId: this.sessionId, ending: ending.kind };
+    this.#page.end(this.#ended);
+    this.#log.info(ending, 'Turn ended');
+    this.emit('change');
+
+    await started;
+    await this.#display.finishReactions(ending);
+    if (!this.#abandoned) this.#page.settle();
+  }
+
+  async #work(): Promise<Ending | undefined> {
+    const { signal } = this.#halt;
+    const earlier = this.#display.reply.ending;
+    if (earlier) return earlier;
+    while (!signal.aborted) {
+      if (this.#isAsking) {
+        await once(this, 'change');
+        continue;
+      }
+      const outcome = await this.#errand.run(signal);
+      if (outcome.kind === 'evicted') await this.#errand.quiet;
+      else if (outcome.kind === 'cancelled') this.#impose({ kind: 'stopped', by: 'the agent' });
+      else return this.#imposed ?? outcome;
+    }
+    return this.#imposed;
+  }
+
+  #show(update: Update): void {
+    if (this.#abandoned) return;
+    this.#display.add(update);
+    if (update.kind === 'tool' && this.#toolTitles.get(update.id) !== update.title) {
+      this.#toolTitles.set(update.id, update.title);
+      this.#log.info({ audit: 'tool', title: update.title }, 'Tool call');
+    }
+    if (this.#display.reply.overflowed) this.#impose({ kind: 'stopped', by: 'the size limit' });
+  }
+
+  #questionsChanged(): void {
+    this.#errand.offerSlot(this.#isAsking);
+    if (!this.#ended && !this.#abandoned) this.#display.waiting(this.#isAsking);
+    this.emit('change');
+  }
+
+  #impose(ending: Ending): void {
+    this.#imposed ??= ending;
+    this.#halt.abort();
+    this.emit('change');
+  }
+}
+
+function failure(error: unknown): Ending {
+  return { kind: 'failed', reason: Error.isError(error) ? error.message : String(error) };
+}

@@ -1,0 +1,70 @@
+import { Worker, type WorkerOptions } from '@temporalio/worker';
+import type { Logger } from 'pino';
+import { chatActivities } from './activities/chat.ts';
+import { hostActivities, placementActivities } from './activities/host.ts';
+import type { Chats } from './chat/chat.ts';
+import { hostQueue, sharedQueue } from './contracts/ids.ts';
+import { workflowBundle } from './temporal/bundle.ts';
+import type { TemporalConnection } from './temporal/connection.ts';
+import type { Host } from './turns/host.ts';
+
+export interface WorkerParts {
+  bot: string;
+  temporal: TemporalConnection;
+  host: Host;
+  chats: Chats;
+  log: Logger;
+}
+
+export interface Workers extends AsyncDisposable {
+  readonly isPolling: boolean;
+  /** Rejects if a worker fails for good. */
+  readonly running: Promise<unknown>;
+}
+
+/** Runs two Temporal workers: one for the bot's shared queue, and one for this host's own. */
+export async function startWorkers({
+  bot,
+  temporal,
+  host,
+  chats,
+  log,
+}: WorkerParts): Promise<Workers> {
+  const common = {
+    connection: await temporal.connectWorker(),
+    namespace: temporal.namespace,
+    identity: host.name,
+    // An activity that waited for a slot would look like a dead host. Turns wait in the pool.
+    maxConcurrentActivityTaskExecutions: 10_000,
+    maxHeartbeatThrottleInterval: '1s',
+  } satisfies Partial<WorkerOptions>;
+
+  const workers = await Promise.all([
+    Worker.create({
+      ...common,
+      taskQueue: sharedQueue(bot),
+      workflowBundle: await workflowBundle(),
+      activities: { ...chatActivities(chats, log), ...placementActivities(host) },
+      // By default, a dead worker keeps its threads' next tasks for 10 s.
+      stickyQueueScheduleToStartTimeout: '1s',
+      maxCachedWorkflows: 500,
+    }),
+    Worker.create({
+      ...common,
+      taskQueue: hostQueue(sharedQueue(bot), host.name),
+      activities: hostActivities(host),
+    }),
+  ]);
+  const runs = workers.map((worker) => worker.run());
+  const isPolling = (worker: Worker): boolean => worker.getState() === 'RUNNING';
+  return {
+    running: Promise.all(runs),
+    get isPolling() {
+      return workers.every(isPolling);
+    },
+    async [Symbol.asyncDispose]() {
+      for (const worker of workers.filter(isPolling)) worker.shutdown();
+      await Promise.allSettled(runs);
+    },
+  };
+}

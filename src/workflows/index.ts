@@ -1,0 +1,2 @@
+export { catchUp } from './catch-up.ts';
+export { thread } from './thread/workflow.ts';

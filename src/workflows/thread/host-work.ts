@@ -1,0 +1,114 @@
+import { ActivityFailure, ApplicationFailure, TimeoutFailure } from '@temporalio/common';
+import {
+  condition,
+  log,
+  proxyActivities,
+  proxyLocalActivities,
+  sleep,
+  uuid4,
+  workflowInfo,
+} from '@temporalio/workflow';
+import {
+  HOST_LEAVING,
+  type HostActivities,
+  type PlacementActivities,
+} from '../../contracts/activities.ts';
+import { hostQueue } from '../../contracts/ids.ts';
+import type { ThreadState, Turn } from '../../contracts/thread-state.ts';
+import type { TurnOrder, TurnReport } from '../../contracts/turn.ts';
+import * as turns from './rules/turns.ts';
+import type { Work } from './work.ts';
+
+const thisWorker = proxyLocalActivities<PlacementActivities>({ startToCloseTimeout: '5s' });
+const anyWorker = proxyActivities<PlacementActivities>({ startToCloseTimeout: '3s' });
+/** How many more hosts are asked for room before a thread settles for waiting on a full one. */
+const OFFERS = 4;
+
+/** Takes prompts to the agent's host, one turn at a time. */
+export function hostWork(state: ThreadState, isOver: () => boolean): Work {
+  const { turn, host } = state;
+  if (turn?.due) return host ? () => attend(state, turn, host, isOver) : () => findHost(state);
+  if (turn) return undefined;
+  if (state.retiring) return () => retireSession(state);
+  if (state.waiting.length > 0) return async () => turns.begin(state, uuid4(), Date.now());
+  return undefined;
+}
+
+/** The worker that runs this workflow is asked first, because that costs no round trip. */
+async function findHost(state: ThreadState): Promise<void> {
+  let host = await thisWorker.offerHost(false);
+  for (let offer = 1; !host; offer++) host = await anyWorker.offerHost(offer >= OFFERS);
+  turns.placed(state, host);
+}
+
+/** Follows the turn until it ends or asks, or until the host must be told something new. */
+async function attend(
+  state: ThreadState,
+  turn: Turn,
+  host: string,
+  isOver: () => boolean,
+): Promise<void> {
+  const order = turns.order(state, turn);
+  const { runTurn } = proxyActivities<HostActivities>({
+    taskQueue: hostQueue(workflowInfo().taskQueue, host),
+    summary: describe(order),
+    scheduleToStartTimeout: state.rules.hostTimeoutMs,
+    startToCloseTimeout: '365d',
+    heartbeatTimeout: '3s',
+    // The workflow tries again by itself, because it must know if an order may have arrived.
+    retry: { maximumAttempts: 1 },
+  });
+  let report: TurnReport | void;
+  try {
+    report = await Promise.race([runTurn(order), condition(() => turn.due || isOver())]);
+  } catch (error) {
+    return recover(state, turn, order, error);
+  }
+  if (report) turns.reported(state, turn, order, report);
+  else turns.detached(state, turn, order);
+}
+
+async function recover(
+  state: ThreadState,
+  turn: Turn,
+  order: TurnOrder,
+  error: unknown,
+): Promise<void> {
+  if (!(error instanceof ActivityFailure)) throw error;
+  const { cause } = error;
+  if (cause instanceof TimeoutFailure) {
+    if (cause.timeoutType === 'SCHEDULE_TO_START') return turns.hostLost(state, turn);
+    const sessionId: unknown = cause.lastHeartbeatDetails;
+    turns.detached(state, turn, order, typeof sessionId === 'string' ? sessionId : undefined);
+  } else if (cause instanceof ApplicationFailure && cause.type === HOST_LEAVING) {
+    turns.detached(state, turn, order);
+  } else {
+    log.error('A turn failed on its host', { cause: cause?.message });
+    turns.errored(state, turn, order);
+    await sleep('1s');
+  }
+}
+
+async function retireSession(state: ThreadState): Promise<void> {
+  if (state.host) {
+    const { closeSession } = proxyActivities<HostActivities>({
+      taskQueue: hostQueue(workflowInfo().taskQueue, state.host),
+      scheduleToCloseTimeout: '5s',
+    });
+    // A host that is away ends the session by itself, when it starts or when the session idles.
+    await closeSession(state.thread).catch((error: unknown) => {
+      log.warn('The host was not told to end the session', { error });
+    });
+  }
+  state.retiring = false;
+}
+
+/** The activity's line in Temporal's UI, so that a history reads like the conversation. */
+function describe({ stoppedBy, questions, begun, prompts }: TurnOrder): string {
+  const answer = questions.findLast((question) => question.answer)?.answer;
+  if (stoppedBy) return `Stopped by ${stoppedBy}`;
+  if (answer) return `${answer.by.displayName} chose ${answer.choice.label}`;
+  if (begun) return 'The turn goes on';
+  const said = prompts.map(({ sender, text }) => `${sender.displayName}: ${text.slice(0, 100)}`);
+  return said.join(' / ').slice(0, 120).toWellFormed();
+}

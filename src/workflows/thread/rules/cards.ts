@@ -1,0 +1,75 @@
+import type { Person } from '../../../chat/places.ts';
+import type { Block, Button } from '../../../chat/post.ts';
+import { buttonId } from '../../../contracts/buttons.ts';
+import type { Letter } from '../../../contracts/thread-state.ts';
+import type { Prompt, Question } from '../../../contracts/turn.ts';
+
+/** The card that asks. It pings, because an edit of the reply would make no phone buzz. */
+export function questionCard(question: Question, asker: Person | undefined): Letter {
+  const buttons = question.choices.map((choice, position): Button => {
+    const id = buttonId('answer', question.id, `${position}`);
+    if (choice.effect === 'answer') return { id, label: choice.label };
+    return choice.effect === 'allow'
+      ? { id, label: 'Allow once', style: 'primary' }
+      : { id, label: 'Deny', style: 'danger' };
+  });
+  if (question.choices.some(({ effect }) => effect === 'allow')) {
+    const id = buttonId('answer', question.id, 'allow-all');
+    buttons.push({ id, label: 'Allow all in this thread' });
+  }
+  const post = { blocks: questionBlocks(question), buttons, notify: asker && [asker.id] };
+  return { kind: 'card', key: question.id, post };
+}
+
+export function closeQuestionCard(question: Question, outcome: string): Letter {
+  return closed(question.id, questionBlocks(question), outcome);
+}
+
+function questionBlocks({ title, detail }: Question): Block[] {
+  const heading: Block = { kind: 'text', text: `🔐 ${title}` };
+  return detail ? [heading, { kind: 'code', ...detail }] : [heading];
+}
+
+export function lateCardKey(prompt: Prompt): string {
+  return `late:${prompt.message.id}`;
+}
+
+export function lateCard(prompt: Prompt, now: number): Letter {
+  const { id } = prompt.message;
+  const text = `I was away when this was sent, ${age(now - prompt.at)} ago. Should I still run it?`;
+  return {
+    kind: 'card',
+    key: lateCardKey(prompt),
+    post: {
+      blocks: [{ kind: 'text', text }, excerpt(prompt)],
+      buttons: [
+        { id: buttonId('late', id, 'run'), label: 'Run', style: 'primary' },
+        { id: buttonId('late', id, 'skip'), label: 'Skip' },
+      ],
+      notify: prompt.sender.isBot ? undefined : [prompt.sender.id],
+    },
+  };
+}
+
+export function closeLateCard(prompt: Prompt, outcome: string): Letter {
+  return closed(lateCardKey(prompt), [excerpt(prompt)], outcome);
+}
+
+function closed(key: string, blocks: Block[], outcome: string): Letter {
+  return {
+    kind: 'close-card',
+    key,
+    post: { blocks: [...blocks, { kind: 'note', text: outcome }] },
+  };
+}
+
+function excerpt({ sender, text }: Prompt): Block {
+  const start = text.length > 200 ? `${text.slice(0, 200).toWellFormed()}…` : text;
+  return { kind: 'text', text: `${sender.displayName}: ${start}` };
+}
+
+function age(ms: number): string {
+  const minutes = Math.ceil(ms / 60_000);
+  if (minutes < 120) return `${minutes} min`;
+  return minutes < 48 * 60 ? `${Math.floor(minutes / 60)} h` : `${Math.floor(minutes / 1440)} days`;
+}

@@ -1,0 +1,102 @@
+import { plain } from '../../../chat/post.ts';
+import { LIMITS } from '../../../contracts/limits.ts';
+import type { SignalOf } from '../../../contracts/signals.ts';
+import type { ThreadState } from '../../../contracts/thread-state.ts';
+import { isAgentCommand, type Prompt } from '../../../contracts/turn.ts';
+import { closeLateCard, lateCard } from './cards.ts';
+
+export function enqueue(state: ThreadState, signal: SignalOf<'prompt'>, now: number): void {
+  const { prompt, rules } = signal;
+  state.rules = rules;
+  overhear(state, prompt.sender.isBot);
+  if (signal.onlyIfSoleBot && state.otherBotSpoke) return;
+
+  if (!hasRoomFor(state, prompt)) {
+    refuse(state, prompt);
+  } else if (now - prompt.at > rules.askAfterMs) {
+    state.held.push(prompt);
+    state.outbox.push(lateCard(prompt, now));
+  } else {
+    state.waiting.push(prompt);
+  }
+}
+
+export function overhear(state: ThreadState, isBot: boolean): void {
+  if (isBot) state.otherBotSpoke = true;
+  else state.botTurns = 0;
+}
+
+/** An edit or a deletion matters only while the message has not reached the agent. */
+export function revise(state: ThreadState, { messageId, text }: SignalOf<'revise'>): void {
+  const prompt = [...state.waiting, ...state.held].find((p) => p.message.id === messageId);
+  if (!prompt) return;
+  const growth = (text?.length ?? 0) - prompt.text.length;
+  if (text !== undefined && characters(state) + growth <= LIMITS.waitingCharacters) {
+    prompt.text = text;
+    return;
+  }
+  if (text !== undefined) refuse(state, prompt);
+  state.waiting = state.waiting.filter((other) => other !== prompt);
+  if (state.held.includes(prompt)) unhold(state, prompt, 'The message is gone.');
+}
+
+export function release(state: ThreadState, signal: SignalOf<'release'>): string | void {
+  const prompt = state.held.find((p) => p.message.id === signal.messageId);
+  if (!prompt) return 'That message has already been run or skipped.';
+  unhold(state, prompt, `${signal.run ? 'Run' : 'Skipped'} by ${signal.by.displayName}.`);
+  if (signal.run) state.waiting = [...state.waiting, prompt].toSorted((a, b) => a.at - b.at);
+}
+
+/** Returns how many messages were dropped. */
+export function dropAll(state: ThreadState, outcome: string): number {
+  const dropped = state.waiting.length + state.held.length;
+  for (const prompt of state.held) unhold(state, prompt, outcome);
+  state.waiting = [];
+  return dropped;
+}
+
+/** Takes the prompts of the next turn off the queue. There are none if bots have talked too long. */
+export function takeNext(state: ThreadState): Prompt[] {
+  const firstCommand = state.waiting.findIndex(isAgentCommand);
+  const joinable = firstCommand === -1 ? state.waiting.length : firstCommand;
+  const prompts = state.waiting.splice(0, state.rules.joinsPrompts ? Math.max(joinable, 1) : 1);
+  if (prompts.some(({ sender }) => !sender.isBot)) return prompts;
+
+  const { maxBotTurns } = state.rules;
+  state.botTurns += 1;
+  if (state.botTurns === maxBotTurns + 1) {
+    const text = `Bots have had ${maxBotTurns} turns in a row here. I will go on when a person writes.`;
+    state.outbox.push({ kind: 'notice', key: `bots:${prompts[0]?.message.id}`, post: plain(text) });
+  }
+  return state.botTurns > maxBotTurns ? [] : prompts;
+}
+
+function unhold(state: ThreadState, prompt: Prompt, outcome: string): void {
+  state.held = state.held.filter((other) => other !== prompt);
+  state.outbox.push(closeLateCard(prompt, outcome));
+}
+
+function hasRoomFor(state: ThreadState, prompt: Prompt): boolean {
+  return (
+    state.waiting.length + state.held.length < LIMITS.waitingMessages &&
+    characters(state) + size(prompt) <= LIMITS.waitingCharacters
+  );
+}
+
+function characters({ waiting, held }: ThreadState): number {
+  return [...waiting, ...held].reduce((sum, prompt) => sum + size(prompt), 0);
+}
+
+function size({ text, quote }: Prompt): number {
+  return text.length + (quote?.text.length ?? 0);
+}
+
+function refuse(state: ThreadState, { sender, message }: Prompt): void {
+  // A bot would answer each refusal with another message, and a flood must not fill the outbox.
+  if (sender.isBot || state.outbox.length >= 2 * LIMITS.waitingMessages) return;
+  const text =
+    `That message was not taken: a thread holds at most ${LIMITS.waitingMessages} waiting messages, ` +
+    `of ${LIMITS.waitingCharacters} characters in all. Send it again when the agent has caught up.`;
+  const post = { ...plain(text), notify: [sender.id] };
+  state.outbox.push({ kind: 'notice', key: `full:${message.id}`, post });
+}

@@ -1,0 +1,83 @@
+import type { Signal } from '../../../contracts/signals.ts';
+import type { ThreadState } from '../../../contracts/thread-state.ts';
+import { decide } from './questions.ts';
+import { dropAll, enqueue, overhear, release, revise } from './queue.ts';
+import { stop } from './turns.ts';
+
+const REMEMBERED_EVENTS = 300;
+const REMEMBERED_RECEIPTS = 20;
+
+/** Applies a signal, unless its event has been seen before. */
+export function receive(state: ThreadState, signal: Signal, now: number): void {
+  if (state.deleted || !isFirstSight(state, signal)) return;
+  const text = apply(state, signal, now);
+  if (text && 'ticket' in signal && signal.ticket) {
+    state.receipts = [...state.receipts, { ticket: signal.ticket, text }];
+    state.receipts = state.receipts.slice(-REMEMBERED_RECEIPTS);
+  }
+}
+
+function isFirstSight(state: ThreadState, { eventId, at }: Signal): boolean {
+  if (at <= state.floor || state.seen.some(({ id }) => id === eventId)) return false;
+  // Kept in order of time, so that the floor rises no faster than it must.
+  const position = state.seen.findLastIndex((seen) => seen.at <= at) + 1;
+  state.seen.splice(position, 0, { id: eventId, at });
+  for (const forgotten of state.seen.splice(0, state.seen.length - REMEMBERED_EVENTS)) {
+    state.floor = forgotten.at;
+  }
+  return true;
+}
+
+/** Returns what to tell the sender, if anything. */
+function apply(state: ThreadState, signal: Signal, now: number): string | void {
+  switch (signal.kind) {
+    case 'prompt':
+      return enqueue(state, signal, now);
+    case 'revise':
+      return revise(state, signal);
+    case 'overheard':
+      return overhear(state, signal.isBot);
+    case 'release':
+      return release(state, signal);
+    case 'decision':
+      return decide(state, signal);
+    case 'cancel':
+      return cancel(state, signal.by.displayName, signal.turnId);
+    case 'reset':
+      return reset(state, signal.by.displayName, signal.at);
+    case 'wake':
+      if (state.turn?.id === signal.turnId) state.turn.due = true;
+      return;
+    case 'deleted':
+      reset(state, 'the deletion of the thread', signal.at);
+      state.outbox.splice(1);
+      state.deleted = true;
+      return;
+  }
+}
+
+function cancel(state: ThreadState, by: string, turnId: string | undefined): string | void {
+  if (turnId !== undefined && turnId !== state.turn?.id) return 'That turn has already ended.';
+  if (!state.turn) return 'Nothing is running in this thread.';
+  stop(state, state.turn, by);
+  // After a click, the reply itself shows that it was stopped.
+  if (turnId !== undefined) return;
+  const { length } = state.waiting;
+  return length > 0 ? `Stopping. ${count(length)} will run next.` : 'Stopping.';
+}
+
+function reset(state: ThreadState, by: string, at: number): string {
+  if (state.turn) stop(state, state.turn, by);
+  const dropped = dropAll(state, `Dropped by ${by}.`);
+  state.session = undefined;
+  state.retiring = true;
+  state.resetAt = at;
+  state.needsRecap = false;
+  state.allowAll = false;
+  const done = 'Session reset: the next message starts a new conversation.';
+  return dropped > 0 ? `${done} Dropped ${count(dropped)}.` : done;
+}
+
+function count(messages: number): string {
+  return `${messages} waiting message${messages === 1 ? '' : 's'}`;
+}

@@ -1,0 +1,124 @@
+import { plain } from '../../../chat/post.ts';
+import type { ThreadState, Turn } from '../../../contracts/thread-state.ts';
+import { isAgentCommand, type TurnOrder, type TurnReport } from '../../../contracts/turn.ts';
+import { takeNext } from './queue.ts';
+import { setQuestions } from './questions.ts';
+
+const MAX_ERRORS = 5;
+
+export function begin(state: ThreadState, id: string, now: number): void {
+  const prompts = takeNext(state);
+  if (prompts.length === 0) return;
+  // From here on the host looks after these messages' reactions.
+  state.marked = state.marked.filter((m) => !prompts.some((p) => p.message.id === m.message.id));
+  const { agent } = state.rules;
+  if (state.session && state.session.agent !== agent) {
+    state.session = undefined;
+    state.needsRecap = true;
+  }
+  state.turn = {
+    id,
+    agent,
+    prompts,
+    startedAt: now,
+    questions: [],
+    due: true,
+    begun: false,
+    errors: 0,
+  };
+}
+
+export function stop(state: ThreadState, turn: Turn, by: string): void {
+  if (turn.stoppedBy) return;
+  turn.stoppedBy = by;
+  turn.due = true;
+  setQuestions(state, turn, [], `Withdrawn: stopped by ${by}.`);
+}
+
+/** What the host must know now. Nothing more is due until the turn changes again. */
+export function order(state: ThreadState, turn: Turn): TurnOrder {
+  turn.due = false;
+  return {
+    id: turn.id,
+    thread: state.thread,
+    title: state.opened ? undefined : state.title,
+    prompts: turn.prompts,
+    startedAt: turn.startedAt,
+    agent: turn.agent,
+    sessionId: state.session?.id,
+    needsRecap: state.needsRecap,
+    resetAt: state.resetAt,
+    allowAll: state.allowAll,
+    questions: turn.questions.map((question) => ({ ...question })),
+    stoppedBy: turn.stoppedBy,
+    begun: turn.begun,
+    moved: state.lostHost !== undefined,
+  };
+}
+
+export function reported(
+  state: ThreadState,
+  turn: Turn,
+  sent: TurnOrder,
+  report: TurnReport,
+): void {
+  turn.begun = true;
+  state.opened = true;
+  keepSession(state, turn, report.sessionId);
+  if (report.kind === 'asking') {
+    if (!turn.stoppedBy) setQuestions(state, turn, report.questions, 'No longer needed.');
+    return;
+  }
+  if (report.sessionId) {
+    state.lostHost = undefined;
+    if (sent.needsRecap) state.needsRecap = turn.prompts.some(isAgentCommand);
+  }
+  end(state, turn);
+}
+
+/** An order may or may not have reached the host, and no report will come of it. */
+export function detached(
+  state: ThreadState,
+  turn: Turn,
+  sent: TurnOrder,
+  sessionId?: string,
+): void {
+  turn.due = true;
+  turn.begun = true;
+  keepSession(state, turn, sessionId);
+  for (const { answer } of sent.questions) if (answer) answer.dispatched = true;
+}
+
+/** The activity threw, which is a fault of ours or of the host's disk. */
+export function errored(state: ThreadState, turn: Turn, sent: TurnOrder): void {
+  detached(state, turn, sent);
+  turn.errors += 1;
+  if (turn.errors < MAX_ERRORS) return;
+  const text = 'This turn failed inside longthread, whose log has the cause. Please send it again.';
+  state.outbox.push({ kind: 'notice', key: `failed:${turn.id}`, post: plain(text) });
+  end(state, turn);
+}
+
+export function hostLost(state: ThreadState, turn: Turn): void {
+  turn.due = true;
+  state.lostHost = state.host;
+  state.host = undefined;
+}
+
+export function placed(state: ThreadState, host: string): void {
+  state.host = host;
+  if (host === state.lostHost) state.lostHost = undefined;
+  if (state.lostHost && state.turn) {
+    // The lost host may have acted on these. The agent will ask again if it has to.
+    state.turn.questions = state.turn.questions.filter(({ answer }) => !answer?.dispatched);
+  }
+}
+
+function keepSession(state: ThreadState, { agent }: Turn, id: string | undefined): void {
+  if (id && !state.retiring) state.session = { agent, id };
+}
+
+function end(state: ThreadState, turn: Turn): void {
+  setQuestions(state, turn, [], 'Withdrawn: the turn has ended.');
+  state.turn = undefined;
+}

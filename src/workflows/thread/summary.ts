@@ -1,0 +1,39 @@
+import { condition, upsertMemo, upsertSearchAttributes } from '@temporalio/workflow';
+import type { ThreadStatus, ThreadSummary } from '../../contracts/queries.ts';
+import { SEARCH_ATTRIBUTES } from '../../contracts/search-attributes.ts';
+import type { ThreadState } from '../../contracts/thread-state.ts';
+
+export function summary(state: ThreadState, rested = false): ThreadSummary {
+  const asking = state.held.length > 0 || state.turn?.questions.some(({ answer }) => !answer);
+  const quiet = rested ? 'sleeping' : 'idle';
+  return {
+    title: state.title,
+    agent: state.rules.agent,
+    state: asking ? 'asking' : state.turn ? 'working' : quiet,
+    host: state.host,
+    thread: state.thread,
+  };
+}
+
+export function status(state: ThreadState): ThreadStatus {
+  const { turn, session, waiting } = state;
+  return { ...summary(state), turnId: turn?.id, sessionId: session?.id, waiting: waiting.length };
+}
+
+/** Keeps the thread's row in Temporal's lists up to date. */
+export async function keepListed(state: ThreadState): Promise<void> {
+  const line = (): string => JSON.stringify(summary(state));
+  let listed = line();
+  for (;;) {
+    await condition(() => line() !== listed);
+    listed = line();
+    const now = summary(state);
+    upsertMemo({ ...now });
+    if (state.rules.searchable) {
+      upsertSearchAttributes([
+        { key: SEARCH_ATTRIBUTES.state, value: now.state },
+        { key: SEARCH_ATTRIBUTES.agent, value: now.agent },
+      ]);
+    }
+  }
+}

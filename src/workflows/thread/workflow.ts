@@ -1,0 +1,66 @@
+import {
+  condition,
+  defineSignal,
+  log,
+  makeContinueAsNewFunc,
+  setHandler,
+  sleep,
+  workflowInfo,
+} from '@temporalio/workflow';
+import { receiptQuery, statusQuery } from '../../contracts/queries.ts';
+import { Signal } from '../../contracts/signals.ts';
+import { ThreadState, type NewThread } from '../../contracts/thread-state.ts';
+import { letterWork, reactionWork } from './chat-work.ts';
+import { hostWork } from './host-work.ts';
+import { receive } from './rules/receive.ts';
+import { keepListed, status, summary } from './summary.ts';
+import { workThrough } from './work.ts';
+
+/**
+ * One chat thread, for as long as it exists. Signals change the state by the rules in `rules/`,
+ * and three loops do whatever the state says is owed: turns, messages and reactions.
+ */
+export async function thread(saved: NewThread): Promise<void> {
+  const state = ThreadState.parse(saved);
+  let activeAt: number | undefined;
+  let rested = false;
+
+  for (const { shape } of Signal.options) {
+    setHandler(defineSignal<[unknown]>(shape.kind.value), (payload) => {
+      // A payload that is not signed with our key arrives empty.
+      const signal = Signal.safeParse(payload).data;
+      if (!signal) return log.warn('Dropped a signal that is unsigned or malformed');
+      activeAt = Date.now();
+      receive(state, signal, activeAt);
+    });
+  }
+  setHandler(statusQuery, () => status(state));
+  setHandler(receiptQuery, (ticket) => state.receipts.find((r) => r.ticket === ticket)?.text);
+
+  // One long timer, checked when it fires, keeps timer commands off the path to a reply.
+  const untilIdle = async (): Promise<void> => {
+    await condition(() => activeAt !== undefined || state.turn !== undefined);
+    activeAt ??= Date.now();
+    while (Date.now() < activeAt + state.rules.idleMs) {
+      await sleep(activeAt + state.rules.idleMs - Date.now(), { summary: 'Idle time' });
+    }
+    await condition(() => !state.turn);
+    rested = true;
+  };
+  void untilIdle();
+  void keepListed(state);
+
+  const isOver = (): boolean =>
+    state.deleted
+      ? !state.turn && !state.retiring
+      : rested || workflowInfo().continueAsNewSuggested;
+  await Promise.all([
+    workThrough(() => hostWork(state, isOver), isOver),
+    workThrough(() => letterWork(state), isOver),
+    workThrough(() => reactionWork(state), isOver),
+  ]);
+  if (state.deleted && isOver()) return;
+
+  const memo = { ...summary(state, rested) };
+  await makeContinueAsNewFunc<typeof thread>({ memo })(state);
+}
