@@ -10,6 +10,8 @@ export const ThreadRef = z.object({
   /** The platform's own name for the thread: Discord's thread id, Slack's `thread_ts`. */
   rootId: z.string(),
   isDirect: z.boolean(),
+  /** Who brought the bot here, for a platform that streams a reply to a named recipient. */
+  starter: z.object({ id: z.string(), teamId: z.string() }).optional(),
 });
 export type ThreadRef = z.infer<typeof ThreadRef>;
 

@@ -1,0 +1,171 @@
+import { LRUCache } from 'lru-cache';
+import type { Logger } from 'pino';
+import type { Chat, PastMessage } from '../../chat/chat.ts';
+import type { MessageRef, ThreadRef } from '../../chat/places.ts';
+import type { Draft, Post } from '../../chat/post.ts';
+import type { SlackSettings } from '../../config/settings.ts';
+import { type Args, type Method, SlackApi } from './api.ts';
+import { contentOf, format } from './blocks.ts';
+import { EmojiNames } from './emoji.ts';
+import { isKind, isRefusal } from './errors.ts';
+import { timeOf, tsAt } from './ids.ts';
+import { bears, markFor, metadataWith } from './marks.ts';
+import { buttonIdsOf, markupOf } from './markup.ts';
+import { isOwn, isSpoken, readThread } from './message.ts';
+import { People } from './people.ts';
+import { AgentStatus } from './status.ts';
+import { laneOf, Posted, Streams } from './streams.ts';
+
+/** How far our clock may be ahead of Slack's. */
+const CLOCK_SKEW_MS = 5 * 60_000;
+
+/** The way out to Slack, over its Web API. */
+export class SlackChat implements Chat {
+  readonly format = format;
+  readonly #api: SlackApi;
+  readonly #log: Logger;
+  readonly #people: People;
+  readonly #status: AgentStatus;
+  readonly #streams: Streams;
+  readonly #emojis = new EmojiNames();
+  /** When a post was first tried that may or may not have arrived, by its mark. */
+  readonly #inDoubt = new LRUCache<string, number>({ max: 5000 });
+  /** Marks by channel and `ts`. An edit replaces a stream's blocks, so it sets the mark again. */
+  readonly #marks = new LRUCache<string, string>({ max: 5000 });
+
+  constructor(settings: SlackSettings, log: Logger) {
+    this.#api = new SlackApi(settings, log);
+    this.#log = log;
+    this.#people = new People(this.#api, [], log);
+    this.#status = new AgentStatus(this.#api, log);
+    this.#streams = new Streams(this.#api, this.#status, log);
+  }
+
+  /** On Slack the first reply makes the thread, and a thread has no title. */
+  openThread(): Promise<void> {
+    return Promise.resolve();
+  }
+
+  async post(thread: ThreadRef, key: string, draft: Draft): Promise<string> {
+    const mark = markFor(key);
+    const triedAt = this.#inDoubt.get(mark);
+    this.#inDoubt.set(mark, triedAt ?? Date.now());
+    const ts =
+      (triedAt === undefined ? undefined : await this.#find(thread, mark, triedAt)) ??
+      (await this.#streams.start(thread, mark, draft)) ??
+      (await this.#write('chat.postMessage', thread, draft, {
+        thread_ts: thread.rootId,
+        // A preview would have Slack fetch any address that the agent writes.
+        unfurl_links: false,
+        unfurl_media: false,
+        ...metadataWith(mark),
+      }));
+    this.#inDoubt.delete(mark);
+    this.#marks.set(`${thread.channelId}:${ts}`, mark);
+    return ts;
+  }
+
+  findPost(thread: ThreadRef, key: string, _: Post, since: number): Promise<string | undefined> {
+    return this.#find(thread, markFor(key), since);
+  }
+
+  async edit(thread: ThreadRef, ts: string, draft: Draft): Promise<void> {
+    if (await this.#streams.follow(thread, ts, draft)) return;
+    const mark = this.#marks.get(`${thread.channelId}:${ts}`);
+    const update = (): Promise<string> =>
+      this.#write('chat.update', thread, draft, { ts, ...metadataWith(mark) });
+    try {
+      await update();
+    } catch (error) {
+      if (!isRefusal(error, 'streaming_state_conflict')) throw error;
+      await this.#streams.stop(thread, ts, mark);
+      await update();
+    }
+  }
+
+  async remove(thread: ThreadRef, ts: string): Promise<void> {
+    try {
+      await this.#api.call('chat.delete', thread, { channel: thread.channelId, ts });
+    } catch (error) {
+      if (!isRefusal(error, 'message_not_found')) throw error;
+    }
+  }
+
+  setWorking(thread: ThreadRef, working: boolean): Promise<void> {
+    return this.#status.set(thread, working);
+  }
+
+  react(message: MessageRef, emoji: string): Promise<void> {
+    return this.#setReaction('reactions.add', message, emoji);
+  }
+
+  unreact(message: MessageRef, emoji: string): Promise<void> {
+    return this.#setReaction('reactions.remove', message, emoji);
+  }
+
+  /** Read from the thread, since `reactions.get` would take one more scope. */
+  async ownReactions(thread: ThreadRef, { id }: MessageRef): Promise<string[]> {
+    const bot = await this.#api.identity();
+    const range = { oldest: id, latest: id, inclusive: true };
+    const message = (await readThread(this.#api, thread, range)).find(({ ts }) => ts === id);
+    return (message?.reactions ?? [])
+      .filter(({ users }) => users.includes(bot.user_id))
+      .flatMap(({ name }) => this.#emojis.emojiOf(name) ?? []);
+  }
+
+  async *history(thread: ThreadRef): AsyncIterable<PastMessage> {
+    const bot = await this.#api.identity();
+    const messages = await readThread(this.#api, thread);
+    for (const message of messages.filter(isSpoken).toReversed()) {
+      const { isOutsider: _, ...author } = (await this.#people.authorOf(message)).sender;
+      yield {
+        id: message.ts,
+        at: timeOf(message.ts),
+        author,
+        isOwn: isOwn(message, bot),
+        text: await this.#people.plainText(markupOf(message)),
+        buttonIds: buttonIdsOf(message),
+      };
+    }
+  }
+
+  async #write(method: Method, thread: ThreadRef, draft: Draft, args: Args): Promise<string> {
+    const write = async (asText: boolean): Promise<string> => {
+      const result = await this.#api.call(method, laneOf(thread, draft), () => ({
+        channel: thread.channelId,
+        ...args,
+        ...contentOf(draft.render(), { asText }),
+      }));
+      return Posted.parse(result).ts;
+    };
+    try {
+      return await write(false);
+    } catch (err) {
+      // Slack turns Markdown into blocks of its own, which can break limits that we cannot see.
+      if (!isKind(err, 'rejected')) throw err;
+      this.#log.warn({ err, thread: thread.id }, 'Slack refused a message, so it goes as text');
+      return write(true);
+    }
+  }
+
+  async #find(thread: ThreadRef, mark: string, since: number): Promise<string | undefined> {
+    const range = { oldest: tsAt(since - CLOCK_SKEW_MS), include_all_metadata: true };
+    const [bot, messages] = await Promise.all([
+      this.#api.identity(),
+      readThread(this.#api, thread, range),
+    ]);
+    const ts = messages.find((message) => isOwn(message, bot) && bears(message, mark))?.ts;
+    if (ts) this.#marks.set(`${thread.channelId}:${ts}`, mark);
+    return ts;
+  }
+
+  async #setReaction(method: Method, message: MessageRef, emoji: string): Promise<void> {
+    const name = this.#emojis.nameOf(emoji);
+    const args = { channel: message.channelId, timestamp: message.id, name };
+    try {
+      await this.#api.call(method, message, args);
+    } catch (error) {
+      if (!isRefusal(error, 'already_reacted', 'no_reaction')) throw error;
+    }
+  }
+}

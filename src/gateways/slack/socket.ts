@@ -1,0 +1,143 @@
+import { subscribe, unsubscribe } from 'node:diagnostics_channel';
+import { SocketModeReceiver, webApi } from '@slack/bolt';
+import type { Logger } from 'pino';
+import { z } from 'zod';
+import { wait } from '../../chat/persist.ts';
+import type { SlackSettings } from '../../config/settings.ts';
+import { SetupError } from '../../config/setup-error.ts';
+import { clientOptions, libraryLogger } from './client-options.ts';
+import { toChatError } from './errors.ts';
+
+const FIRST_WAIT_MS = 250;
+const LONGEST_WAIT_MS = 30_000;
+const HELLO_DUE_MS = 20_000;
+/** A connection that lasts this long was a success, and the waits start small again. */
+const STEADY_MS = 10_000;
+const TRIES_AT_START = 6;
+
+/** The library pings every 1.7 s and drops a silent socket, but shows its pongs only here. */
+const PONGS = 'undici:websocket:pong';
+const Pong = z.object({ websocket: z.object({ url: z.string() }) });
+
+export interface Envelope {
+  type: string;
+  body: unknown;
+  ack: () => Promise<void>;
+}
+
+interface SocketHandlers {
+  connected: () => void;
+  envelope: (envelope: Envelope) => void;
+  /** The socket has just shown that it works. */
+  alive: () => void;
+}
+
+/**
+ * Keeps one Socket Mode connection open. The library's own reconnecting is off: it ends in an
+ * unhandled rejection when Slack refuses a token or stays away, and never waits out a mute server.
+ */
+export class Socket implements AsyncDisposable {
+  problem: string | undefined = 'Not connected to Slack yet.';
+  readonly #settings: SlackSettings;
+  readonly #log: Logger;
+  readonly #closing = new AbortController();
+  #running: Promise<void> | undefined;
+
+  constructor(settings: SlackSettings, log: Logger) {
+    this.#settings = settings;
+    this.#log = log;
+  }
+
+  /** Resolves on the first connection. */
+  open(handlers: SocketHandlers): Promise<void> {
+    const { promise, resolve, reject } = Promise.withResolvers<void>();
+    this.#running = this.#run(handlers, resolve).catch(reject);
+    return promise;
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    this.#closing.abort();
+    await this.#running;
+    this.problem = 'The connection to Slack was closed.';
+  }
+
+  async #run(handlers: SocketHandlers, opened: () => void): Promise<void> {
+    const { signal } = this.#closing;
+    let connectedAt: number | undefined;
+    const connected = (): void => {
+      if (connectedAt) this.#log.info('Connected to Slack again');
+      connectedAt = Date.now();
+      this.problem = undefined;
+      handlers.connected();
+      opened();
+    };
+    for (let failures = 0; !signal.aborted; failures++) {
+      let leastWaitMs = 0;
+      try {
+        await this.#connectOnce({ ...handlers, connected });
+        this.problem = 'The connection to Slack was lost. Reconnecting.';
+        if (Date.now() - (connectedAt ?? 0) > STEADY_MS) failures = 0;
+      } catch (error) {
+        if (signal.aborted) break;
+        if (error instanceof webApi.WebAPIRateLimitedError) leastWaitMs = error.retryAfter * 1000;
+        const { problem, canPass } = this.#explain(error);
+        this.problem = problem;
+        if (!connectedAt && (!canPass || failures + 1 >= TRIES_AT_START)) {
+          throw new SetupError(problem);
+        }
+        this.#log.warn(problem);
+      }
+      const waitMs = Math.min(FIRST_WAIT_MS * (2 ** failures - 1), LONGEST_WAIT_MS);
+      await wait(Math.max(waitMs, leastWaitMs), signal);
+    }
+    throw new SetupError('Stopped before Slack was connected.');
+  }
+
+  /** Resolves when a connection has ended, and rejects if there was none. */
+  async #connectOnce(handlers: SocketHandlers): Promise<void> {
+    const { app_token, api_url } = this.#settings;
+    const { client } = new SocketModeReceiver({
+      appToken: app_token,
+      autoReconnectEnabled: false,
+      logger: libraryLogger(this.#log, app_token),
+      installerOptions: { clientOptions: clientOptions(api_url) },
+    });
+    let url: string | undefined;
+    const onPong = (message: unknown): void => {
+      if (url && Pong.safeParse(message).data?.websocket.url === url) handlers.alive();
+    };
+    const { promise: ended, resolve: end } = Promise.withResolvers<void>();
+    const hangUp = (): void => void client.disconnect();
+    const helloDue = setTimeout(hangUp, HELLO_DUE_MS);
+    client.on('authenticated', (answer: { url: string }) => (url = URL.parse(answer.url)?.href));
+    client.on('connected', () => {
+      clearTimeout(helloDue);
+      handlers.connected();
+      handlers.alive();
+    });
+    client.on('slack_event', handlers.envelope);
+    client.on('disconnected', end);
+    this.#closing.signal.addEventListener('abort', hangUp);
+    subscribe(PONGS, onPong);
+    try {
+      await client.start();
+      await ended;
+    } finally {
+      clearTimeout(helloDue);
+      unsubscribe(PONGS, onPong);
+      this.#closing.signal.removeEventListener('abort', hangUp);
+    }
+  }
+
+  #explain(error: unknown): { problem: string; canPass: boolean } {
+    const cause = error ?? 'the socket closed before its greeting';
+    const { kind, message } = toChatError('apps.connections.open', cause, this.#settings.app_token);
+    if (kind === 'unavailable' || !(error instanceof webApi.WebAPIPlatformError)) {
+      return { problem: `${message}. Check the network and slack.api_url.`, canPass: true };
+    }
+    return {
+      problem: `Slack refuses slack.app_token (${error.data.error}). At https://api.slack.com/apps, turn on Socket Mode, and under Basic Information make an App-Level Token (xapp-) with the scope connections:write.`,
+      canPass: false,
+    };
+  }
+}

@@ -1,0 +1,57 @@
+import type { Logger } from 'pino';
+import { persist } from '../../chat/persist.ts';
+import type { ThreadRef } from '../../chat/places.ts';
+import type { SlackApi } from './api.ts';
+import { isRefusal } from './errors.ts';
+
+const NOT_OFFERED = ['feature_disabled', 'not_authorized', 'missing_scope', 'unknown_method'];
+const PATIENCE_MS = 3000;
+
+/** Slack's own sign that an agent is at work. Best effort: a reply never fails for want of it. */
+export class AgentStatus {
+  readonly #api: SlackApi;
+  readonly #log: Logger;
+  readonly #working = new Set<string>();
+  /** Each thread's newest call, which the next one follows. */
+  readonly #calls = new Map<string, Promise<void>>();
+  #isOffered = true;
+
+  constructor(api: SlackApi, log: Logger) {
+    this.#api = api;
+    this.#log = log;
+  }
+
+  of(thread: ThreadRef): 'processing' | 'active' {
+    return this.#working.has(thread.id) ? 'processing' : 'active';
+  }
+
+  set(thread: ThreadRef, working: boolean): Promise<void> {
+    if (working) this.#working.add(thread.id);
+    else this.#working.delete(thread.id);
+    return this.show(thread);
+  }
+
+  async show(thread: ThreadRef): Promise<void> {
+    const call = Promise.resolve(this.#calls.get(thread.id)).then(() => this.#send(thread));
+    this.#calls.set(thread.id, call);
+    await call;
+    if (this.#calls.get(thread.id) === call) this.#calls.delete(thread.id);
+  }
+
+  // https://docs.slack.dev/reference/methods/agents.sessions.setStatus
+  async #send(thread: ThreadRef): Promise<void> {
+    if (!this.#isOffered) return;
+    const place = { channel_id: thread.channelId, thread_ts: thread.rootId };
+    const send = (): Promise<unknown> =>
+      this.#api.call('agents.sessions.setStatus', thread, () => ({
+        ...place,
+        status: this.of(thread),
+      }));
+    try {
+      await persist(send, AbortSignal.timeout(PATIENCE_MS));
+    } catch (err) {
+      if (isRefusal(err, ...NOT_OFFERED)) this.#isOffered = false;
+      this.#log.debug({ err, thread: thread.id }, 'Slack did not take the agent status');
+    }
+  }
+}
