@@ -1,0 +1,82 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { RateLimitError, REST, type RequestMethod, type RouteLike } from 'discord.js';
+import { Budget, type Priority, type RateLimit } from '../../chat/budget.ts';
+import type { DiscordSettings } from '../../config/settings.ts';
+import { toChatError } from './errors.ts';
+
+/** https://discord.com/developers/docs/topics/rate-limits#global-rate-limit */
+const GLOBAL_LIMIT: RateLimit = { limit: 50, perMs: 1000, reserve: 5 };
+/** Discord does not publish these, so its headers overrule them. */
+const CHANNEL_LIMITS = {
+  post: { limit: 5, perMs: 5000, reserve: 1 },
+  edit: { limit: 5, perMs: 5000, reserve: 1 },
+  react: { limit: 1, perMs: 250, reserve: 0 },
+} satisfies Record<string, RateLimit>;
+
+export interface Call {
+  method: RequestMethod;
+  route: RouteLike;
+  query?: Record<string, string>;
+  /** Called for each try, as it leaves. */
+  body?: () => unknown;
+  /** Calls of one lane take turns with those of other lanes. */
+  lane: string;
+  priority: () => Priority;
+  /** The limit that the call counts against, beside the global one. */
+  limit?: { kind: keyof typeof CHANNEL_LIMITS; channelId: string };
+}
+
+export function apiUrl(settings: DiscordSettings): string {
+  return settings.api_url.replace(/\/$/, '');
+}
+
+/** Discord's REST API, paced by our own budgets so that what waits can still change. */
+export class PacedApi {
+  readonly #rest: REST;
+  readonly #token: string;
+  readonly #global = new Budget(GLOBAL_LIMIT);
+  readonly #budgets = new Map<string, Budget>();
+  #sweptAt = performance.now();
+
+  constructor(settings: DiscordSettings) {
+    this.#token = settings.bot_token;
+    // The library would wait and retry with the old body. Told not to, it still reads the headers,
+    // and throws before it sends a request that they rule out.
+    this.#rest = new REST({ api: apiUrl(settings), retries: 0, rejectOnRateLimit: () => true });
+  }
+
+  /** Waits for its turn, sits out 429s, and rejects with a `ChatError`. */
+  async call<T>({ method, route, query, body, lane, priority, limit }: Call): Promise<T> {
+    for (;;) {
+      if (limit) await this.#budget(limit).take(lane, priority);
+      await this.#global.take(lane, priority);
+      const request = {
+        method,
+        fullRoute: route,
+        query: new URLSearchParams(query),
+        body: body?.(),
+      };
+      try {
+        // The library forgets its token after one 401, which would hide the cause from then on.
+        return (await this.#rest.setToken(this.#token).request(request)) as T;
+      } catch (error) {
+        if (!(error instanceof RateLimitError)) throw toChatError(error);
+        const waitMs = Math.max(error.retryAfter, error.timeToReset);
+        if (error.global) this.#global.pause(waitMs);
+        else if (limit) this.#budget(limit).pause(waitMs);
+        else await sleep(waitMs);
+      }
+    }
+  }
+
+  #budget({ kind, channelId }: NonNullable<Call['limit']>): Budget {
+    if (performance.now() - this.#sweptAt > 60_000) {
+      this.#sweptAt = performance.now();
+      for (const [key, budget] of this.#budgets) if (budget.idle) this.#budgets.delete(key);
+    }
+    return this.#budgets.getOrInsertComputed(
+      `${kind}:${channelId}`,
+      () => new Budget(CHANNEL_LIMITS[kind]),
+    );
+  }
+}
