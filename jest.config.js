@@ -5,4 +5,8 @@ export default {
     '\\.ts$': ['@swc/jest', { jsc: { parser: { syntax: 'typescript' }, target: 'esnext' } }],
   },
   testTimeout: 60_000,
+  maxWorkers: 2,
+  // With a limit, jest always uses worker processes, and it ends those itself. So Temporal's native
+  // runtime, left running by a test that failed, cannot hold up the exit.
+  workerIdleMemoryLimit: '1GB',
 };
