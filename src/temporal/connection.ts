@@ -1,4 +1,10 @@
-import { Client, Connection, isGrpcServiceError } from '@temporalio/client';
+import {
+  Client,
+  Connection,
+  defaultGrpcRetryOptions,
+  isGrpcServiceError,
+  makeGrpcRetryInterceptor,
+} from '@temporalio/client';
 import type { DataConverter } from '@temporalio/common';
 import { NativeConnection, type WorkerPlugin } from '@temporalio/worker';
 import type { Logger } from 'pino';
@@ -15,10 +21,7 @@ export { externalAddress } from './target.ts';
 const CONNECT_TIMEOUT_MS = 10_000;
 
 /** gRPC's own pause grows to two minutes: https://github.com/grpc/grpc/blob/master/doc/connection-backoff.md */
-const QUICK_RECONNECTS = {
-  'grpc.initial_reconnect_backoff_ms': 100,
-  'grpc.max_reconnect_backoff_ms': 500,
-};
+const LONGEST_PAUSE_MS = 500;
 
 /** https://grpc.io/docs/guides/status-codes/ */
 const NOT_FOUND = 5;
@@ -58,7 +61,13 @@ export async function connectTemporal(request: ConnectOptions): Promise<Temporal
   const connection = Connection.lazy({
     ...options,
     metadata: { ...options.metadata },
-    channelArgs: QUICK_RECONNECTS,
+    channelArgs: {
+      'grpc.initial_reconnect_backoff_ms': 100,
+      'grpc.max_reconnect_backoff_ms': LONGEST_PAUSE_MS,
+    },
+    interceptors: [
+      makeGrpcRetryInterceptor(defaultGrpcRetryOptions({ maxIntervalMs: () => LONGEST_PAUSE_MS })),
+    ],
   });
   stack.defer(() => connection.close());
   await checkNamespace(connection, target);

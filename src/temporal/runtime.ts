@@ -14,9 +14,9 @@ const LEVELS = {
 export function installRuntime(log: Logger): void {
   const logger = new DefaultLogger(
     log.isLevelEnabled('trace') ? 'DEBUG' : 'INFO',
-    ({ level, message, meta: { error, taskToken: _, ...meta } = {} }) => {
+    ({ level, message, meta: { error, ...meta } = {} }) => {
       const ours = level === 'INFO' && meta.sdkComponent === 'workflow';
-      log[ours ? 'info' : LEVELS[level]]({ ...meta, err: error }, message);
+      log[ours ? 'info' : LEVELS[level]]({ ...meta, taskToken: undefined, err: error }, message);
     },
   );
   Runtime.install({

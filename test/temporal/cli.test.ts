@@ -55,7 +55,7 @@ test('TEMPORAL_CLI comes first, and is an error when it names nothing', async ()
 test('the pinned version is downloaded once, with progress, in preference to PATH', async () => {
   await writeProgram('bin', 'temporal', 'echo on PATH');
   const cli = await find();
-  expect((await execa(cli)).stdout).toBe('downloaded');
+  expect((await execa(cli, [])).stdout).toBe('downloaded');
   expect(progress).toContain('Downloaded 100%');
   expect(await find()).toBe(cli);
   expect(requests).toBe(2);

@@ -102,7 +102,8 @@ test('a default port that is taken moves, and one that was set is an error', asy
 });
 
 test('servers that start at once get ports of their own', async () => {
-  const servers = await Promise.all([start(), start({ stateDir: await scratch() })]);
+  const otherDir = await scratch();
+  const servers = await Promise.all([start(), start({ stateDir: otherDir })]);
   // Two keys under one name would clash on one server.
   await Promise.all(servers.map((server, index) => clientOf(server, `key ${index}`)));
   expect(servers[0].uiUrl).not.toBe(servers[1].uiUrl);
@@ -155,7 +156,7 @@ describeNeeding(['ps', 'ss'], 'the embedded server', () => {
   test('outlives Ctrl-C; after kill -9 the next start ends it and backs up for a new version', async () => {
     const { child, address } = await startLongthread();
     await expect(openStateDir(stateDir)).rejects.toThrow('already running');
-    process.kill(-child.pid, 'SIGINT');
+    process.kill(-Number(child.pid), 'SIGINT');
     await once(child.stdout, 'data');
     await clientOf({ address });
     const [orphan] = await serverPids();
