@@ -1,0 +1,98 @@
+import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { stripVTControlCharacters } from 'node:util';
+import type { Stream } from '@agentclientprotocol/sdk';
+import type { Logger } from 'pino';
+import type { AgentSettings } from '../config/agent.ts';
+import type { MaskStream } from '../config/mask.ts';
+import type { Host } from './host.ts';
+import { environmentOf, launchOf } from './launch.ts';
+import { MARK } from './process-table.ts';
+import { ProcessTree } from './process-tree.ts';
+import { within } from './timing.ts';
+import { wire } from './wire.ts';
+
+const TAIL_CHARS = 600;
+/** A grandchild may hold the pipes open, so their end is awaited only this long after an exit. */
+const DRAIN_MS = 200;
+
+/** The operating system's side of an agent: its pipes, its exit, and all that it started. */
+export class AgentProcess {
+  readonly stream: Stream;
+  readonly env: NodeJS.ProcessEnv;
+  readonly log: Logger;
+  /** How it ended, such as "exited with status 1", once its last output has been read. */
+  readonly exited: Promise<string>;
+  readonly #child: ChildProcessWithoutNullStreams;
+  readonly #tree: ProcessTree;
+  readonly #host: Host;
+  readonly #stderr: MaskStream;
+  #tail = '';
+  #stopped?: Promise<void>;
+
+  constructor(agent: AgentSettings, host: Host) {
+    const mark = `${host.mark}.${randomUUID()}`;
+    const { command, args } = host.confine?.(agent, launchOf(agent)) ?? launchOf(agent);
+    this.env = { ...environmentOf(agent, host.env), [MARK]: mark };
+    // Detached, so that Ctrl-C reaches only the bridge, which then stops its agents in order.
+    const child = spawn(command, args, { cwd: agent.working_dir, env: this.env, detached: true });
+    this.#child = child;
+    this.#host = host;
+    this.log = host.log.child({ agent: agent.name, agentPid: child.pid });
+    this.#tree = new ProcessTree((row) => row.mark === mark || row.group === child.pid, this.log);
+
+    this.#stderr = host.mask.stream();
+    child.stderr.setEncoding('utf8').on('data', (text: string) => {
+      this.#heard(this.#stderr.push(stripVTControlCharacters(text)));
+    });
+    child.stdin.on('error', (err) => this.log.debug({ err }, 'The agent closed its input'));
+    this.stream = wire(child.stdin, child.stdout, (text) => {
+      this.#heard(`${host.mask.text(stripVTControlCharacters(text))}\n`);
+    });
+
+    const drained = new Promise((resolve) => child.once('close', resolve));
+    this.exited = new Promise<string>((resolve) => {
+      child.once('error', (error) => resolve(`could not be started (${error.message})`));
+      child.once('exit', (status, signal) =>
+        resolve(signal ? `was ended by ${signal}` : `exited with status ${status}`),
+      );
+    }).finally(() => within(DRAIN_MS, drained));
+  }
+
+  get running(): boolean {
+    return this.#child.exitCode === null && this.#child.signalCode === null && !this.#stopped;
+  }
+
+  /** The end of what it printed beside the protocol since the last call, masked. */
+  takeOutput(): string {
+    this.#heard(this.#stderr.flush());
+    const tail = this.#tail.trim();
+    this.#tail = '';
+    return tail;
+  }
+
+  /** Ends its input, so that it can save its session and drop its locks, and then its whole tree. */
+  stop(patienceMs = this.#host.timing.exit): Promise<void> {
+    return (this.#stopped ??= this.#stop(patienceMs));
+  }
+
+  async #stop(patienceMs: number): Promise<void> {
+    try {
+      // First, while its children can still be told by their parent.
+      await this.#tree.survey();
+      this.#child.stdin.end();
+      await within(patienceMs, this.exited);
+      await this.#tree.end(this.#host.timing.terminate);
+    } catch (err) {
+      this.log.error({ err }, 'Processes could not be listed, so only the agent itself is ended');
+      this.#child.kill('SIGKILL');
+    }
+    await within(this.#host.timing.terminate, this.exited);
+    for (const pipe of this.#child.stdio) pipe?.destroy();
+  }
+
+  #heard(output: string): void {
+    if (output.trim()) this.log.debug({ output: output.slice(0, 4000) }, 'The agent printed');
+    this.#tail = (this.#tail + output).slice(-TAIL_CHARS);
+  }
+}

@@ -1,0 +1,118 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as acp from '@agentclientprotocol/sdk';
+import type { AgentSettings } from '../config/agent.ts';
+import { AgentProcess } from './agent-process.ts';
+import { answerQuestions, CursorPlan, CursorQuestions, reviewPlan } from './cursor.ts';
+import { AgentError, causeOf, hasCode } from './errors.ts';
+import type { Host } from './host.ts';
+import type { Ask } from './permissions.ts';
+import { within } from './timing.ts';
+
+const MAX_CAUSE_CHARS = 600;
+/** Standard error is another pipe, so the cause of an error may come just after it. */
+const STDERR_LAG_MS = 100;
+
+/** Whoever hears what the agent sends. */
+interface Listener {
+  onUpdate(notification: acp.SessionNotification): void;
+  ask: Ask;
+}
+
+/** ACP spoken with one agent process. */
+export class Connection {
+  readonly agent: AgentSettings;
+  readonly host: Host;
+  readonly process: AgentProcess;
+  /** With no listener, updates are dropped and requests are answered as cancelled. */
+  listener?: Listener;
+  readonly #acp: acp.ClientConnection;
+  #heardAt = 0;
+
+  constructor(agent: AgentSettings, host: Host) {
+    this.agent = agent;
+    this.host = host;
+    this.process = new AgentProcess(agent, host);
+    const ask: Ask = async (request, signal) => this.listener?.ask(request, signal);
+    this.#acp = acp
+      .client({ name: 'longthread' })
+      .onNotification('session/update', ({ params }) => {
+        if (/chunk|tool|plan/.test(params.update.sessionUpdate)) this.#heardAt = performance.now();
+        this.listener?.onUpdate(params);
+      })
+      .onRequest('session/request_permission', async ({ params, signal }) => {
+        const optionId = await ask(params, signal);
+        if (optionId === undefined) return { outcome: { outcome: 'cancelled' } };
+        return { outcome: { outcome: 'selected', optionId } };
+      })
+      .onRequest('cursor/create_plan', CursorPlan, ({ params, signal }) =>
+        reviewPlan(params, ask, signal),
+      )
+      .onRequest('cursor/ask_question', CursorQuestions, ({ params, signal }) =>
+        answerQuestions(params, ask, signal),
+      )
+      .connect(this.process.stream);
+    void this.process.exited.then(() => this.#acp.close());
+  }
+
+  get peer(): acp.ClientContext {
+    return this.#acp.agent;
+  }
+
+  get alive(): boolean {
+    return this.process.running && !this.#acp.signal.aborted;
+  }
+
+  get closed(): Promise<void> {
+    return this.#acp.closed;
+  }
+
+  /** The SDK has no timeouts, so each step of opening a session passes through here. */
+  async inTime<T>(step: string, request: Promise<T>): Promise<T> {
+    const ms = this.host.timing.open;
+    const answer = await within(
+      ms,
+      request.then((value) => ({ value })),
+    );
+    if (!answer) throw new AgentError(`The agent did not ${step} within ${ms / 1000} s.`);
+    return answer.value;
+  }
+
+  /** Resolves once the agent has been silent for a short while, counted from now. */
+  async silence(): Promise<void> {
+    const { quiet, quietLimit } = this.host.timing;
+    const limit = performance.now() + quietLimit;
+    let wait = quiet;
+    while (wait > 0 && this.alive) {
+      await sleep(wait);
+      // After a busy spell timers run first, while the agent's output is still in the pipe.
+      await sleep(1);
+      wait = Math.min(this.#heardAt + quiet, limit) - performance.now();
+    }
+  }
+
+  /** Says why a request failed, masked and fit for the chat. */
+  async explain(error: unknown): Promise<string> {
+    const summary = await this.#summarise(error);
+    const output = this.process.takeOutput();
+    const reason = output ? `${summary}\nIts last output: ${output}` : summary;
+    this.process.log.warn({ reason }, 'The agent failed');
+    return reason;
+  }
+
+  async #summarise(error: unknown): Promise<string> {
+    if (error instanceof AgentError) return error.message;
+    const cause = this.host.mask.text(causeOf(error)).slice(0, MAX_CAUSE_CHARS).replace(/\.$/, '');
+    const { preset, auth_command: login = preset?.login } = this.agent;
+    // -32000 is also JSON-RPC's general server error, so the agent's own words are kept.
+    if (hasCode(error, 'loginNeeded')) {
+      const how = login ? `Run \`${this.host.mask.text(login)}\`` : 'Log it in';
+      return `${preset?.label ?? 'The agent'} needs a login (${cause}). ${how} on the bot's host, then try again.`;
+    }
+    if (error instanceof acp.RequestError) {
+      await sleep(STDERR_LAG_MS);
+      return `The agent reported an error: ${cause}.`;
+    }
+    const exit = await within(this.host.timing.terminate, this.process.exited);
+    return exit ? `The agent ${exit}.` : `The connection to the agent broke: ${cause}.`;
+  }
+}

@@ -1,0 +1,53 @@
+import * as acp from '@agentclientprotocol/sdk';
+import type { Connection } from './connection.ts';
+import { AgentError, hasCode } from './errors.ts';
+
+/** https://agentclientprotocol.com/protocol/initialization */
+export async function initialize(connection: Connection): Promise<acp.AgentCapabilities> {
+  const request = connection.peer.request('initialize', {
+    protocolVersion: 1,
+    clientCapabilities: {},
+  });
+  const { protocolVersion, agentCapabilities } = await connection.inTime('start', request);
+  if (protocolVersion !== 1) {
+    throw new AgentError(`The agent speaks ACP version ${protocolVersion}, and the bot speaks 1.`);
+  }
+  return agentCapabilities ?? {};
+}
+
+/** Makes a session and returns its id. */
+export async function newSession(connection: Connection): Promise<string> {
+  const params: acp.NewSessionRequest = { cwd: connection.agent.working_dir, mcpServers: [] };
+  const { sessionId, modes } = await withLogin(connection, () =>
+    connection.inTime('open a session', connection.peer.request('session/new', params)),
+  );
+  await makeItAsk(connection, sessionId, modes);
+  return sessionId;
+}
+
+/** Tries again after `authenticate`, if the agent wants a login and its preset has a key for one. */
+export async function withLogin<T>(connection: Connection, attempt: () => Promise<T>): Promise<T> {
+  try {
+    return await attempt();
+  } catch (error) {
+    const login = connection.agent.preset?.authenticate;
+    const hasKey = login?.withEnv.some((name) => connection.process.env[name]);
+    if (!login || !hasKey || !hasCode(error, 'loginNeeded')) throw error;
+    const { methodId } = login;
+    await connection.inTime('log in', connection.peer.request('authenticate', { methodId }));
+    return attempt();
+  }
+}
+
+/** Sets the mode in which the agent asks. If that fails, so does the session: `ask` must be true. */
+export async function makeItAsk(
+  connection: Connection,
+  sessionId: string,
+  modes: acp.SessionModeState | null | undefined,
+): Promise<void> {
+  const { preset, permissions } = connection.agent;
+  const modeId = preset?.ask?.mode;
+  if (permissions === 'allow' || !modeId || modes?.currentModeId === modeId) return;
+  const request = connection.peer.request('session/set_mode', { sessionId, modeId });
+  await connection.inTime('change its mode', request);
+}

@@ -1,0 +1,18 @@
+import type { Logger } from 'pino';
+import type { AgentSettings } from '../config/agent.ts';
+import type { Mask } from '../config/mask.ts';
+import type { Launch } from './launch.ts';
+import type { Timing } from './timing.ts';
+
+/** What all agent processes of one pool share. */
+export interface Host {
+  /** The bridge's environment, of which agents get an allowed part. */
+  env: NodeJS.ProcessEnv;
+  /** Begins the mark of every process. It is the same for every run on one state folder. */
+  mark: string;
+  mask: Mask;
+  log: Logger;
+  timing: Timing;
+  stallMs: number;
+  confine?: (agent: AgentSettings, launch: Launch) => Launch;
+}

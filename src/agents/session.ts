@@ -1,0 +1,112 @@
+import { addAbortListener } from 'node:events';
+import type { ContentBlock, StopReason } from '@agentclientprotocol/sdk';
+import type { Connection } from './connection.ts';
+import { AgentError, hasCode } from './errors.ts';
+import { within } from './timing.ts';
+import { Turn, type TurnHandlers } from './turn.ts';
+
+export type { TurnHandlers };
+
+export type Outcome =
+  | { kind: 'finished' | 'refused' | 'token-limit' | 'request-limit' | 'cancelled' }
+  | { kind: 'failed'; reason: string };
+
+/** https://agentclientprotocol.com/protocol/prompt-turn#stop-reasons */
+const OUTCOMES: Record<StopReason, Outcome> = {
+  end_turn: { kind: 'finished' },
+  refusal: { kind: 'refused' },
+  max_tokens: { kind: 'token-limit' },
+  max_turn_requests: { kind: 'request-limit' },
+  cancelled: { kind: 'cancelled' },
+};
+
+/** One conversation with one agent process, a turn at a time. */
+export class Session {
+  readonly id: string;
+  readonly #connection: Connection;
+  readonly #closing = new AbortController();
+  #turn?: Turn;
+  #running?: Promise<Outcome>;
+  #quiet = Promise.resolve();
+
+  constructor(id: string, connection: Connection) {
+    this.id = id;
+    this.#connection = connection;
+  }
+
+  /** Runs a turn, and never rejects. It is cancelled by `signal`, or when the session is closed. */
+  async prompt(
+    content: ContentBlock[],
+    handlers: TurnHandlers,
+    signal: AbortSignal,
+  ): Promise<Outcome> {
+    const stop = AbortSignal.any([signal, this.#closing.signal]);
+    if (signal.aborted) return { kind: 'cancelled' };
+    if (stop.aborted || this.#running) {
+      const state = stop.aborted ? 'has stopped' : 'is still busy with another turn';
+      return { kind: 'failed', reason: `The agent ${state}. Send your message again.` };
+    }
+    this.#turn?.flush();
+    const turn = new Turn(this.#connection, this.id, handlers);
+    this.#connection.listener = this.#turn = turn;
+    this.#running = this.#run(turn, content, stop);
+    const outcome = await this.#running;
+    this.#running = undefined;
+    this.#quiet = this.#connection.silence().then(() => turn.flush());
+    turn.end();
+    return signal.aborted ? { kind: 'cancelled' } : outcome;
+  }
+
+  /** Resolves once nothing more seems to follow the last result. Await it before the next prompt. */
+  quiet(): Promise<void> {
+    return this.#quiet;
+  }
+
+  /** Cancels the running turn and takes no more. The pool calls this before it ends the process. */
+  async close(): Promise<void> {
+    // A turn whose agent has died is not cancelled: it is about to fail with the cause.
+    if (this.#connection.alive || !this.#running) this.#closing.abort();
+    await this.#running;
+  }
+
+  async #run(turn: Turn, prompt: ContentBlock[], stop: AbortSignal): Promise<Outcome> {
+    const connection = this.#connection;
+    // What it printed before this turn explains nothing in it.
+    connection.process.takeOutput();
+    const result = connection.peer.request('session/prompt', { sessionId: this.id, prompt }).then(
+      (response) => ({ outcome: OUTCOMES[response?.stopReason] ?? OUTCOMES.end_turn }),
+      (error: unknown) => ({ error }),
+    );
+    const stopped = Promise.withResolvers<'stopped'>();
+    using _listener = addAbortListener(stop, () => stopped.resolve('stopped'));
+    const stalled = turn.stalled.then(() => 'stalled' as const);
+    const first = await Promise.race([result, stopped.promise, stalled]);
+
+    if (typeof first === 'object')
+      return 'error' in first ? this.#fail(first.error) : first.outcome;
+    await this.#cancel(turn, result);
+    if (first === 'stopped') return { kind: 'cancelled' };
+    const silence = `The agent was silent for ${connection.host.stallMs / 1000} s`;
+    return this.#fail(new AgentError(`${silence}, so its turn was stopped.`));
+  }
+
+  /** https://agentclientprotocol.com/protocol/prompt-turn#cancellation */
+  async #cancel(turn: Turn, result: Promise<object>): Promise<void> {
+    const { peer, process, host } = this.#connection;
+    peer
+      .notify('session/cancel', { sessionId: this.id })
+      .catch((err: unknown) => process.log.debug({ err }, 'The agent was gone before the cancel'));
+    turn.withdrawQuestions();
+    if (await within(host.timing.cancel, result)) return;
+    process.log.warn('The agent ignored a cancel and is being ended');
+    this.#connection.listener = undefined;
+    void process.stop(host.timing.quiet);
+  }
+
+  async #fail(error: unknown): Promise<Outcome> {
+    const reason = await this.#connection.explain(error);
+    // An agent reads its login as it starts, so the next try needs a new process.
+    if (hasCode(error, 'loginNeeded')) void this.#connection.process.stop();
+    return { kind: 'failed', reason };
+  }
+}

@@ -1,0 +1,102 @@
+import type * as acp from '@agentclientprotocol/sdk';
+import type { Update } from '../reply/updates.ts';
+import type { Connection } from './connection.ts';
+import { present, type Ask, type PermissionRequest } from './permissions.ts';
+import { Translator } from './translator.ts';
+
+export interface TurnHandlers {
+  onUpdate(update: Update): void;
+  /** Resolves with a choice's id, or undefined for cancelled. `signal` withdraws the request. */
+  onPermission(request: PermissionRequest, signal: AbortSignal): Promise<string | undefined>;
+  /** The policy `allow` or `deny` answered a request. */
+  onAutoDecision?(request: PermissionRequest, effect: 'allow' | 'deny'): void;
+}
+
+/** Hears the agent from one prompt to the next: shows its updates and gets its requests answered. */
+export class Turn {
+  /** Resolves when the agent has been silent too long, with no tool running and no question open. */
+  readonly stalled: Promise<void>;
+  readonly #connection: Connection;
+  readonly #sessionId: string;
+  readonly #handlers: TurnHandlers;
+  readonly #translator: Translator;
+  readonly #withdrawal = new AbortController();
+  /** Counts silence: towards a stall during the turn, and to the end of late text after it. */
+  #silence: NodeJS.Timeout;
+  #openQuestions = 0;
+
+  constructor(connection: Connection, sessionId: string, handlers: TurnHandlers) {
+    this.#connection = connection;
+    this.#sessionId = sessionId;
+    this.#handlers = handlers;
+    this.#translator = new Translator(connection.host.mask, (update) => handlers.onUpdate(update));
+    const stall = Promise.withResolvers<void>();
+    this.stalled = stall.promise;
+    this.#silence = setTimeout(() => {
+      if (this.#openQuestions === 0 && !this.#translator.toolIsRunning) stall.resolve();
+    }, connection.host.stallMs);
+  }
+
+  onUpdate({ sessionId, update }: acp.SessionNotification): void {
+    this.#silence.refresh();
+    if (sessionId === this.#sessionId) this.#translator.push(update);
+  }
+
+  readonly ask: Ask = async ({ toolCall, options }, agentSignal) => {
+    const signal = AbortSignal.any([agentSignal, this.#withdrawal.signal]);
+    if (signal.aborted) return undefined;
+    this.flush();
+    const { request, optionIds } = present(
+      { toolCall: this.#translator.complete(toolCall), options },
+      this.#connection.host.mask,
+    );
+    const choice = this.#byPolicy(request) ?? (await this.#byPerson(request, signal));
+    if (choice === undefined || signal.aborted) return undefined;
+    if (choice === 'deny') this.#translator.deny(toolCall.toolCallId);
+    return optionIds.get(choice);
+  };
+
+  /** Answers open requests, and any later ones, as cancelled. */
+  withdrawQuestions(): void {
+    this.#withdrawal.abort();
+  }
+
+  /** The prompt has its result. Updates that come after it are still passed on. */
+  end(): void {
+    this.withdrawQuestions();
+    this.flush();
+    clearTimeout(this.#silence);
+    this.#silence = setTimeout(() => this.flush(), this.#connection.host.timing.quiet).unref();
+  }
+
+  flush(): void {
+    this.#translator.flush();
+  }
+
+  #byPolicy(request: PermissionRequest): string | undefined {
+    const policy = this.#connection.agent.permissions;
+    const offers = (effect: string): boolean => request.choices.some((c) => c.effect === effect);
+    if (policy === 'ask' || (policy === 'allow' && offers('answer'))) return undefined;
+    const effect = offers(policy) ? policy : 'deny';
+    this.#handlers.onAutoDecision?.(request, effect);
+    return effect;
+  }
+
+  async #byPerson(request: PermissionRequest, signal: AbortSignal): Promise<string | undefined> {
+    const withdrawn = Promise.withResolvers<undefined>();
+    signal.addEventListener('abort', () => withdrawn.resolve(undefined), { once: true });
+    this.#openQuestions++;
+    try {
+      return await Promise.race([withdrawn.promise, this.#handlers.onPermission(request, signal)]);
+    } catch (err) {
+      this.#connection.process.log.error(
+        { err },
+        'A permission request could not be put to anyone',
+      );
+      return undefined;
+    } finally {
+      this.#openQuestions--;
+      this.#silence.refresh();
+    }
+  }
+}

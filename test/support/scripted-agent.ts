@@ -1,0 +1,204 @@
+/**
+ * A scripted ACP agent for tests. No model is behind it: it does what the prompt's lines say.
+ * Run `node scripted-agent.ts --dir FOLDER [faults]`, or set SCRIPTED_AGENT_DIR. The folder holds
+ * its sessions, gates and `log.jsonl`; scripted-agent-handle.ts launches it and reads them.
+ * It speaks JSON-RPC by hand, so that it starts quickly and can break the protocol.
+ *
+ * Plain text is answered `echo: <text>`. Tagged blocks, such as `<sender_context>`, are left out.
+ * A prompt with `<interrupted>` is answered `continuing`, and none of its lines run; the cut-off
+ * prompt's `!ask` lines that had no answer are asked again. Each line's text is its own message.
+ *
+ *   !say TEXT                 says it (`\n` is a newline)
+ *   !chunks A|B|C             says one message in these chunks
+ *   !stream CHARS CHUNK MS    says numbered words ("w1 w2 ..."), CHUNK characters every MS
+ *   !late MS TEXT             adds TEXT to the last message, MS after the turn's result
+ *   !think                    sends a thought
+ *   !sleep MS                 waits
+ *   !gate NAME                waits until the test opens that gate
+ *   !tool KIND TITLE          runs a tool call from start to end
+ *   !busy NAME                runs a tool call until that gate opens
+ *   !ask COMMAND              asks permission; says `ran: COMMAND` or `denied: COMMAND`. Runs nothing
+ *   !ask-both A|B             asks for both at once
+ *   !choose A|B|C             asks a question with these answers; says `chose: B`
+ *   !plan [A|B]               sends a plan, then completes it
+ *   !history                  says `history: ` and the session's earlier prompts, joined by ` | `
+ *   !env, !read PATH, !sh COMMAND   say its environment, a file, or a command's output
+ *   !spawn                    leaves an orphan that has its own process group and ignores SIGTERM
+ *   !crash [TEXT]             prints TEXT on standard error and exits with status 1
+ *   !hang                     never ends, and ignores cancel, end of input and SIGTERM
+ *   !stop-reason REASON       sets the stop reason, also for a cancelled turn
+ *   !error JSON               fails the prompt with this JSON-RPC error
+ *   !update JSON              sends this session update
+ *   !request METHOD JSON      sends this request and says the response, as JSON
+ *   !stdout TEXT, !stderr TEXT   print it raw (`\n` is a newline)
+ *   !flood MEGABYTES          sends that much tool output in one line
+ *
+ * Faults, as flags:
+ *   --exit-at-start TEXT      prints TEXT on standard error and exits with status 2
+ *   --hold METHOD             answers METHOD only once the gate of that name (`session-new`) opens
+ *   --needs-login             refuses sessions until `authenticate`
+ *   --no-load, --no-list      lacks that capability
+ *   --load-error JSON         fails each load with this error, until the gate `load` opens
+ *   --unknown-code CODE       the error code for an unknown session (-32002)
+ *   --late-replay             answers a load with null, and replays after that
+ *   --stubborn                ignores the end of input and SIGTERM
+ */
+import { randomUUID } from 'node:crypto';
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync } from 'node:fs';
+import { appendFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { parseArgs } from 'node:util';
+import { runPrompt, type Stage, type StoredSession } from './scripted-agent-script.ts';
+
+const text = { type: 'string' } as const;
+const flag = { type: 'boolean' } as const;
+const { values: flags } = parseArgs({
+  strict: false,
+  options: {
+    dir: text,
+    'exit-at-start': text,
+    hold: text,
+    'load-error': text,
+    'unknown-code': text,
+    'needs-login': flag,
+    'no-load': flag,
+    'no-list': flag,
+    'late-replay': flag,
+    stubborn: flag,
+  },
+});
+const dir = String(flags.dir ?? process.env.SCRIPTED_AGENT_DIR ?? '.scripted-agent');
+const sessions = join(dir, 'sessions');
+mkdirSync(sessions, { recursive: true });
+
+const turns = new Map<string, AbortController>();
+const responses = new Map<unknown, (response: object) => void>();
+let nextId = 0;
+let loggedIn = !flags['needs-login'];
+let stubborn = Boolean(flags.stubborn);
+
+const send = (message: object) =>
+  process.stdout.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
+const isOpen = (gate: string) => existsSync(join(dir, 'gates', gate));
+
+const stage: Stage = {
+  log(event, fields) {
+    const entry = { event, pid: process.pid, at: Date.now(), ...fields };
+    appendFileSync(join(dir, 'log.jsonl'), `${JSON.stringify(entry)}\n`);
+  },
+  save(session) {
+    const draft = join(dir, `${session.id}.${process.pid}.draft`);
+    writeFileSync(draft, JSON.stringify(session));
+    renameSync(draft, join(sessions, session.id));
+  },
+  update: (sessionId, update) => send({ method: 'session/update', params: { sessionId, update } }),
+  request: (method, params) =>
+    new Promise((resolve) => {
+      responses.set(nextId, resolve);
+      send({ id: nextId++, method, params });
+    }),
+  async gate(name, signal) {
+    while (!isOpen(name)) await sleep(10, undefined, { signal });
+  },
+  turnStubborn: () => void (stubborn = true),
+};
+
+function read(id: string): StoredSession {
+  if (existsSync(join(sessions, id))) return JSON.parse(readFileSync(join(sessions, id), 'utf8'));
+  const code = Number(flags['unknown-code'] ?? -32002);
+  throw { code, message: 'Internal error', data: { details: `Session ${id} not found` } };
+}
+
+function checkLogin() {
+  if (!loggedIn) throw { code: -32000, message: 'Authentication required' };
+}
+
+function replay({ id, history }: StoredSession) {
+  for (const { role, text } of history) {
+    stage.update(id, { sessionUpdate: `${role}_message_chunk`, content: { type: 'text', text } });
+  }
+  stage.update(id, { sessionUpdate: 'tool_call', toolCallId: 'old', title: 'An old tool call' });
+}
+
+const methods: Record<string, (params: any) => unknown> = {
+  initialize: () => ({
+    protocolVersion: 1,
+    agentInfo: { name: 'scripted-agent', title: 'Scripted agent (no model)', version: '1' },
+    agentCapabilities: {
+      loadSession: !flags['no-load'],
+      promptCapabilities: { image: true, embeddedContext: true },
+      sessionCapabilities: flags['no-list'] ? {} : { list: {} },
+    },
+  }),
+  authenticate({ methodId }) {
+    stage.log('authenticate', { methodId });
+    loggedIn = true;
+    return {};
+  },
+  'session/new'({ cwd }) {
+    checkLogin();
+    const sessionId = randomUUID();
+    stage.save({ id: sessionId, history: [], unanswered: [] });
+    stage.log('new', { sessionId, cwd });
+    return { sessionId };
+  },
+  'session/load'({ sessionId }) {
+    checkLogin();
+    stage.log('load', { sessionId });
+    if (flags['load-error'] && !isOpen('load')) throw JSON.parse(String(flags['load-error']));
+    const session = read(sessionId);
+    if (flags['late-replay']) setImmediate(replay, session);
+    else replay(session);
+    return flags['late-replay'] ? null : {};
+  },
+  'session/list': () => ({
+    sessions: readdirSync(sessions).map((sessionId) => ({ sessionId, cwd: process.cwd() })),
+  }),
+  'session/set_mode'({ sessionId, modeId }) {
+    stage.log('mode', { sessionId, modeId });
+    return {};
+  },
+  'session/prompt'({ sessionId, prompt }) {
+    const turn = new AbortController();
+    turns.set(sessionId, turn);
+    return runPrompt(stage, read(sessionId), prompt, turn.signal);
+  },
+};
+
+async function receive({ id, method, params, ...response }: any) {
+  if (!method) return responses.get(id)?.(response.result ?? { error: response.error });
+  if (method === 'session/cancel') {
+    stage.log('cancel', { sessionId: params.sessionId });
+    return turns.get(params.sessionId)?.abort();
+  }
+  if (id === undefined) return;
+  try {
+    if (flags.hold === method) await stage.gate(method.replace('/', '-'));
+    if (!methods[method]) throw { code: -32601, message: 'Method not found' };
+    send({ id, result: await methods[method](params) });
+  } catch (error) {
+    send({ id, error: Error.isError(error) ? { code: -32603, message: error.message } : error });
+  }
+}
+
+function leave(cause: string) {
+  stage.log('told-to-exit', { cause });
+  if (!stubborn) process.exit(0);
+  setInterval(() => {}, 60_000);
+}
+
+stage.log('start', { args: process.argv.slice(2) });
+if (flags['exit-at-start']) {
+  console.error(flags['exit-at-start']);
+  process.exit(2);
+}
+process.on('SIGTERM', () => leave('SIGTERM'));
+process.stdout.on('error', () => leave('closed output'));
+let rest = '';
+for await (const chunk of process.stdin.setEncoding('utf8')) {
+  const lines = (rest + chunk).split('\n');
+  rest = lines.pop() ?? '';
+  for (const line of lines) void receive(JSON.parse(line));
+}
+leave('end of input');
