@@ -1,6 +1,6 @@
-import type { Root } from 'mdast';
+import type { Nodes, Root } from 'mdast';
 import { fittingLength, graphemeStart, type Fits } from './fit.ts';
-import { nodesAround, parse } from './markdown-tree.ts';
+import { nodesAround, parse, startOf } from './markdown-tree.ts';
 import { NO_SEAM, seamAt, strands } from './seam.ts';
 
 export interface Cut {
@@ -27,8 +27,9 @@ const SPANS = new Set(['link', 'image', 'inlineCode', 'strong', 'emphasis', 'del
  */
 export function cut(text: string, fits: Fits, longestReopen: number): Cut | undefined {
   const tree = parse(text);
-  // Whether a grapheme ends is known only from the whole code point after it.
-  let limit = Math.min(fittingLength(text, fits), text.length - 2);
+  // The very end is not yet understood: it may be half of a closing fence, or of a grapheme.
+  const unsettled = /[\s>`~]*$/.exec(text.slice(-40))?.[0].length ?? 0;
+  let limit = Math.min(fittingLength(text, fits), text.length - unsettled - 2);
   while (limit > 0) {
     const at = boundary(text, tree, limit) ?? anywhere(text, limit);
     if (at === 0) break;
@@ -59,10 +60,15 @@ function boundary(text: string, tree: Root, limit: number): number | undefined {
 function isClean(text: string, tree: Root, at: number): boolean {
   // At the start of a message, these would be markup.
   if (text[at - 1] !== '\n' && /^(?:[#>|]|[-*+] |```|~~~)/.test(text.slice(at))) return false;
-  const breaks = nodesAround(tree, at).some(
-    (node) => SPANS.has(node.type) || strands(text, node, at),
-  );
-  return !breaks && graphemeStart(text, at) === at;
+  const path = nodesAround(tree, at);
+  if (path.some((node) => SPANS.has(node.type) || strands(text, node, at))) return false;
+  return !inUnfinishedSpan(text, path.at(-1), at) && graphemeStart(text, at) === at;
+}
+
+/** A link, code span or bold text whose end has not arrived yet is plain text to the parser. */
+function inUnfinishedSpan(text: string, node: Nodes | undefined, at: number): boolean {
+  if (node?.type !== 'text' || text.includes('\n', at)) return false;
+  return /(?:\[|`|\*\*)[^\n]{0,200}$/.test(text.slice(startOf(node), at));
 }
 
 /** Between graphemes or, inside one that is larger than a message, between code points. */

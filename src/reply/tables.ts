@@ -32,20 +32,24 @@ export class Tables {
     if (this.#style === 'off' || !text.includes('|')) return text;
     let drawn = '';
     let done = 0;
+    // Nothing is left open after a table that is in no list or quote, so parsing restarts there.
+    let restart = 0;
     for (const rule of text.matchAll(RULE)) {
       const ruleEnd = rule.index + rule[0].length;
       if (rule.index < done || ruleEnd === text.length) continue;
-      const table = this.#headed.getOrInsertComputed(text.slice(0, ruleEnd), tableAtEnd);
-      if (!table || startOf(table) < done) continue;
+      const headed = text.slice(restart, ruleEnd);
+      const table = this.#headed.getOrInsertComputed(headed, tableAtEnd);
+      if (!table || restart + startOf(table) < done) continue;
 
-      const margin = marginOf(text, table);
+      const margin = marginOf(headed, table);
       const body = /^(?:\n(?![ \t>]*(?:```|~~~|#+ ))[^\n|]*\|[^\n]*)*/.exec(text.slice(ruleEnd));
       const rows = (body?.[0] ?? '').split('\n').slice(1);
       const header = lineBefore(text, rule.index - 1).slice(margin.length);
       const cells = [header, ...rows.map((row) => unindent(row, margin))].map(splitRow);
       const lines = this.#style === 'code' ? this.#aligned(cells, table.align) : bulleted(cells);
-      drawn += text.slice(done, startOf(table)) + lines.join(`\n${margin}`);
+      drawn += text.slice(done, restart + startOf(table)) + lines.join(`\n${margin}`);
       done = ruleEnd + (body?.[0].length ?? 0);
+      if (!margin) restart = done;
     }
     return drawn + text.slice(done);
   }
