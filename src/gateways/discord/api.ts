@@ -10,7 +10,7 @@ const GLOBAL_LIMIT: RateLimit = { limit: 50, perMs: 1000, reserve: 5 };
 const CHANNEL_LIMITS = {
   post: { limit: 5, perMs: 5000, reserve: 1 },
   edit: { limit: 5, perMs: 5000, reserve: 1 },
-  react: { limit: 1, perMs: 250, reserve: 0 },
+  react: { limit: 1, perMs: 300, reserve: 0 },
 } satisfies Record<string, RateLimit>;
 
 export interface Call {
@@ -40,16 +40,23 @@ export class PacedApi {
 
   constructor(settings: DiscordSettings) {
     this.#token = settings.bot_token;
-    // The library would wait and retry with the old body. Told not to, it still reads the headers,
-    // and throws before it sends a request that they rule out.
-    this.#rest = new REST({ api: apiUrl(settings), retries: 0, rejectOnRateLimit: () => true });
+    this.#rest = new REST({
+      api: apiUrl(settings),
+      retries: 0,
+      // The library would wait and then send a stale body, so it is told to throw instead.
+      // Reactions have no body, and its queue keeps them in order.
+      rejectOnRateLimit: ({ route }) => !route.includes('/reactions/'),
+    });
   }
 
   /** Waits for its turn, sits out 429s, and rejects with a `ChatError`. */
   async call<T>({ method, route, query, body, lane, priority, limit }: Call): Promise<T> {
-    for (;;) {
+    const takeTurn = async (): Promise<void> => {
       if (limit) await this.#budget(limit).take(lane, priority);
       await this.#global.take(lane, priority);
+    };
+    await takeTurn();
+    for (;;) {
       const request = {
         method,
         fullRoute: route,
@@ -62,9 +69,15 @@ export class PacedApi {
       } catch (error) {
         if (!(error instanceof RateLimitError)) throw toChatError(error);
         const waitMs = Math.max(error.retryAfter, error.timeToReset);
-        if (error.global) this.#global.pause(waitMs);
-        else if (limit) this.#budget(limit).pause(waitMs);
-        else await sleep(waitMs);
+        const budget = error.global ? this.#global : limit && this.#budget(limit);
+        // These are equal when the library, going by earlier headers, sent nothing. That is no
+        // reason to slow down, and the call keeps its turn.
+        if (!budget || error.retryAfter === error.timeToReset) {
+          await sleep(waitMs);
+        } else {
+          budget.pause(waitMs);
+          await takeTurn();
+        }
       }
     }
   }

@@ -6,7 +6,7 @@ const HIDDEN = /[[\p{Bidi_Control}\p{Cc}\u200b\u2060\ufeff\u2028\u2029]--[\n\t]]
 /** Discord would take a backslash for a part of a link, so links are matched first and kept. */
 const MARKUP =
   /(\bhttps?:\/\/[\w.~:/?#@!$&+,;=%-]+)|[\\*_~`|[\]<>#@]|(?<=^[ \t]{0,40})[+-]|(?<=^[ \t]{0,40}\d{1,9})\.(?= )|:(?=\w{1,32}:)/gm;
-const FENCE = /^([ \t>]*)(`{3,}|~{3,})([^`]*)$/;
+const FENCE = /^([ \t>]*)(`{3,}|~{3,}(?!~))([^`]*)$/;
 const LANGUAGE = /^[\w+#.-]{1,20}$/;
 
 function revealHidden(text: string): string {

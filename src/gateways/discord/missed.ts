@@ -112,9 +112,8 @@ export class MissedMessages {
 
   /** No route lists a bot's DMs, but opening one that exists returns it. */
   async #directChannels(since: number): Promise<Set<string>> {
-    const { allowed_users, admin_users } = this.#settings;
     const ids = new Set<string>();
-    for (const recipient_id of new Set([...allowed_users, ...admin_users])) {
+    for (const recipient_id of this.#settings.allowed_users) {
       const opening = this.#client.rest.post(Routes.userChannels(), { body: { recipient_id } });
       const channel = (await unless(NO_DM, opening)) as APIChannel | undefined;
       if (channel && hasNews(channel, since)) ids.add(channel.id);

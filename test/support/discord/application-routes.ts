@@ -3,6 +3,21 @@ import type { Route } from './rest.ts';
 import type { World } from './world.ts';
 
 const MESSAGE_CONTENT_LIMITED = 1 << 19;
+const UNUSED_APPLICATION_FIELDS = {
+  icon: null,
+  description: '',
+  type: null,
+  verify_key: '',
+  redirect_uris: [],
+  interactions_endpoint_url: null,
+  role_connections_verification_url: null,
+  approximate_guild_count: 1,
+  approximate_user_install_count: 0,
+  approximate_user_authorization_count: 0,
+  explicit_content_filter: 0,
+  team: null,
+  eligible_oauth2_scopes: [],
+};
 
 /** What a bot asks about itself before it connects. */
 export function applicationRoutes(world: World, gatewayUrl: () => string): Route[] {
@@ -24,6 +39,9 @@ export function applicationRoutes(world: World, gatewayUrl: () => string): Route
       name: world.bot.username,
       bot: world.bot,
       flags: world.contentIntent ? MESSAGE_CONTENT_LIMITED : 0,
+      flags_new: String(world.contentIntent ? MESSAGE_CONTENT_LIMITED : 0),
+      owner: world.bot,
+      ...UNUSED_APPLICATION_FIELDS,
     })),
     get('/applications/*/commands', () => world.commands),
     {

@@ -109,6 +109,6 @@ export class Interactions {
     if (!isPrivate)
       return world.addMessage(interaction.channel, { author: world.bot, content }).message;
     this.privateMessages.push({ user: interaction.user.id, content });
-    return { id: world.nextId(), content, flags: EPHEMERAL };
+    return world.compose(interaction.channel, { author: world.bot, content, flags: EPHEMERAL });
   }
 }

@@ -1,6 +1,6 @@
 import { MessageBody, PageSize, parse } from './bodies.ts';
 import { DM, FORUM, Refusal, THREAD } from './model.ts';
-import type { Channel, Permission, Stored } from './model.ts';
+import type { Channel, Permission, Row, Stored } from './model.ts';
 import type { Route } from './rest.ts';
 import type { World } from './world.ts';
 
@@ -51,14 +51,7 @@ export function messageRoutes(world: World): Route[] {
     const stored = world.addMessage(channel, {
       author: world.bot,
       content,
-      components: components.map((row, index) => ({
-        ...row,
-        id: index + 1,
-        components: row.components.map((button, place) => ({
-          ...button,
-          id: 10 + index * 5 + place,
-        })),
-      })),
+      components: numbered(components),
       flags,
       ...(original && { type: 19, referenced_message: original }),
     });
@@ -95,7 +88,12 @@ export function messageRoutes(world: World): Route[] {
         const { content, components, flags } = { ...message, ...parse(MessageBody, body) };
         if (!content && components.length === 0) throw new Refusal(50006);
         const edited_timestamp = new Date().toISOString();
-        Object.assign(message, { content, components, flags, edited_timestamp });
+        Object.assign(message, {
+          content,
+          components: numbered(components),
+          flags,
+          edited_timestamp,
+        });
         world.announce('MESSAGE_UPDATE', message);
         world.onWrite(stored);
         return wire(stored);
@@ -183,6 +181,16 @@ function pings(
       ...(repliedTo && allowed.replied_user ? [repliedTo] : []),
     ]),
   ];
+}
+
+/** Discord gives each component an id. */
+function numbered(rows: Row[]): Row[] {
+  let id = 0;
+  return rows.map((row) => ({
+    ...row,
+    id: ++id,
+    components: row.components.map((button) => ({ ...button, id: ++id })),
+  }));
 }
 
 function wire({ message, reactions }: Stored): object {

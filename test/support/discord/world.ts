@@ -3,6 +3,8 @@ import type { Channel, Message, Permission, Role, Stored, User } from './model.t
 
 const EPOCH = 1_420_070_400_000n;
 
+type NewMessage = Partial<Message> & Pick<Message, 'author'>;
+
 /** One server and its people. Each change is told to `dispatch`, as the gateway would tell it. */
 export class World {
   #lastId = 0n;
@@ -133,9 +135,9 @@ export class World {
       ?.get(messageId);
   }
 
-  addMessage(channel: Channel, fields: Partial<Message> & Pick<Message, 'author'>): Stored {
-    if (channel.thread_metadata?.archived) this.setThreadState(channel, { archived: false });
-    const message: Message = {
+  /** A message that is in no channel's history, as an ephemeral one stays. */
+  compose(channel: Channel, fields: NewMessage): Message {
+    return {
       id: this.nextId(),
       channel_id: channel.id,
       type: 0,
@@ -152,6 +154,11 @@ export class World {
       ...this.mentionsIn(fields.content ?? ''),
       ...fields,
     };
+  }
+
+  addMessage(channel: Channel, fields: NewMessage): Stored {
+    if (channel.thread_metadata?.archived) this.setThreadState(channel, { archived: false });
+    const message = this.compose(channel, fields);
     const stored = { message, reactions: [], pinged: [] };
     this.messagesIn(channel.id).set(message.id, stored);
     channel.last_message_id = message.id;
