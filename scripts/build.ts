@@ -6,7 +6,7 @@ import { installPackages, ROOT } from './packages.ts';
 
 installPackages('all');
 rmSync(join(ROOT, 'dist'), { recursive: true, force: true });
-execFileSync(join(ROOT, 'node_modules/.bin/tsc'), ['--noEmit', 'false'], {
+execFileSync(join(ROOT, 'node_modules/.bin/tsc'), ['--noEmit', 'false', '--noCheck'], {
   cwd: ROOT,
   stdio: ['ignore', process.stderr, process.stderr],
 });

@@ -5,7 +5,8 @@ import type { Logger } from 'pino';
 import { SetupError } from '../config/setup-error.ts';
 
 const START_TIMEOUT_MS = 60_000;
-const STOP_TIMEOUT_MS = 2_000;
+/** The server waits for open polls when asked to stop, and loses nothing when killed. */
+const STOP_TIMEOUT_MS = 1_000;
 const RESTART_PAUSE_MS = 1_000;
 const LINES_KEPT = 5;
 

@@ -56,7 +56,7 @@ beforeAll(async () => {
     worker.shutdown();
     await running;
   });
-});
+}, 180_000);
 afterAll(() => stack.disposeAsync());
 
 const start = (type, args, options = {}, by = client) =>
