@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { Logger } from 'pino';
 import { z } from 'zod';
+import { Budget } from '../../chat/budget.ts';
 import type { Sender } from '../../chat/events.ts';
 import { persist } from '../../chat/persist.ts';
 import type { SlackApi } from './api.ts';
@@ -9,7 +10,8 @@ import type { Message } from './message.ts';
 
 const CACHE = { max: 5000, ttl: 10 * 60_000 };
 const PATIENCE_MS = 5000;
-const MAX_NAMES_PER_TEXT = 20;
+/** Mentions get a part of what Slack allows, so that many of them never hold up a sender. */
+const MENTION_LIMIT = { limit: 30, perMs: 60_000, reserve: 0 };
 const MAX_WARMED = 50;
 
 const UserInfo = z.object({
@@ -36,6 +38,7 @@ export class People {
   readonly #api: SlackApi;
   readonly #listed: ReadonlySet<string>;
   readonly #log: Logger;
+  readonly #mentions = new Budget(MENTION_LIMIT);
   readonly #cache = new LRUCache<string, Member>({
     ...CACHE,
     ignoreFetchAbort: true,
@@ -78,7 +81,7 @@ export class People {
   }
 
   async plainText(markup: string): Promise<string> {
-    const ids = mentionedIn(markup).slice(0, MAX_NAMES_PER_TEXT);
+    const ids = mentionedIn(markup).filter((id) => this.#cache.has(id) || this.#mentions.tryTake());
     const members = await Promise.all(ids.map((id) => this.member(id)));
     const names = new Map(members.map(({ sender }) => [sender.id, sender.displayName]));
     return toPlainText(markup, names);

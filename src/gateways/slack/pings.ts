@@ -1,7 +1,7 @@
 // Slack has no switch that turns mentions off, and does not say where in Markdown it looks for
 // them. So whatever could be one is broken up. https://docs.slack.dev/messaging/formatting-message-text
 const PING_START =
-  /<(?=@[UWB]|!(?:channel|here|everyone|group|subteam))|(?<![a-z\d])@(?=channel|here|everyone)/gi;
+  /<(?=@\w|!(?:channel|here|everyone|group|subteam))|(?<![a-z\d])@(?=(?:channel|here|everyone)(?![a-z\d]))/gi;
 const UNDECIDED_END = /(?:<@?|<![a-z]{0,8}|@[a-z]{0,8})$/i;
 const ZERO_WIDTH_SPACE = '\u200b';
 

@@ -12,7 +12,7 @@ const FIRST_WAIT_MS = 250;
 const LONGEST_WAIT_MS = 30_000;
 const HELLO_DUE_MS = 20_000;
 /** A connection that lasts this long was a success, and the waits start small again. */
-const STEADY_MS = 10_000;
+const STEADY_MS = 2000;
 const TRIES_AT_START = 6;
 
 /** The library pings every 1.7 s and drops a silent socket, but shows its pongs only here. */
@@ -116,11 +116,12 @@ export class Socket implements AsyncDisposable {
       handlers.alive();
     });
     client.on('slack_event', handlers.envelope);
-    client.on('disconnected', end);
+    client.on('disconnected', () => end());
     this.#closing.signal.addEventListener('abort', hangUp);
     subscribe(PONGS, onPong);
     try {
-      await client.start();
+      const greeting = await Promise.race([client.start(), ended]);
+      if (!greeting) throw new Error('the socket closed before its greeting');
       await ended;
     } finally {
       clearTimeout(helloDue);
@@ -130,8 +131,7 @@ export class Socket implements AsyncDisposable {
   }
 
   #explain(error: unknown): { problem: string; canPass: boolean } {
-    const cause = error ?? 'the socket closed before its greeting';
-    const { kind, message } = toChatError('apps.connections.open', cause, this.#settings.app_token);
+    const { kind, message } = toChatError('apps.connections.open', error, this.#settings.app_token);
     if (kind === 'unavailable' || !(error instanceof webApi.WebAPIPlatformError)) {
       return { problem: `${message}. Check the network and slack.api_url.`, canPass: true };
     }

@@ -138,8 +138,10 @@ export class Streams {
         session_status: (status = this.#status.of(thread)),
         ...metadataWith(mark),
       }));
-    } catch (error) {
-      if (!isRefusal(error, ...ALREADY_ENDED)) throw error;
+    } catch (err) {
+      if (!isKind(err, 'rejected') || lastChunks.length > 0) throw err;
+      // It has ended already or soon will, and until then an edit fails as one to try again.
+      this.#log.debug({ err, thread: thread.id }, 'Slack would not stop a stream');
     }
     if (status !== this.#status.of(thread)) await this.#status.show(thread);
   }
