@@ -30,6 +30,7 @@ export async function startWorkers({
   chats,
   log,
 }: WorkerParts): Promise<Workers> {
+  const bundle = await workflowBundle();
   const common = {
     connection: await temporal.connectWorker(),
     namespace: temporal.namespace,
@@ -43,7 +44,7 @@ export async function startWorkers({
     Worker.create({
       ...common,
       taskQueue: sharedQueue(bot),
-      workflowBundle: await workflowBundle(),
+      workflowBundle: bundle,
       activities: { ...chatActivities(chats, log), ...placementActivities(host) },
       // By default, a dead worker keeps its threads' next tasks for 10 s.
       stickyQueueScheduleToStartTimeout: '1s',

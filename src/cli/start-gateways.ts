@@ -1,3 +1,4 @@
+import { wait } from '../chat/persist.ts';
 import type { AccessSettings, Settings } from '../config/settings.ts';
 import { SetupError } from '../config/setup-error.ts';
 import type { ThreadRules } from '../contracts/signals.ts';
@@ -8,7 +9,10 @@ import { registerSearchAttributes } from '../temporal/search-attributes.ts';
 import { Threads, type TemporalAccess } from '../temporal/threads.ts';
 import type { Context } from './context.ts';
 
-/** Connects every platform. One that is set up wrongly is fatal only if no other works. */
+const FIRST_RETRY_MS = 5_000;
+const LONGEST_RETRY_MS = 300_000;
+
+/** Connects every platform. One that fails is fatal only if no other works. */
 export async function startGateways(
   context: Context,
   temporal: TemporalAccess,
@@ -18,32 +22,46 @@ export async function startGateways(
   const searchable = await registerSearchAttributes(temporal);
   const threads = new Threads(temporal);
   const marks = new Marks(temporal);
-  const mistakes: SetupError[] = [];
+  const gateways = stack.use(new AsyncDisposableStack());
 
-  const connect = async (platform: Platform): Promise<void> => {
+  /** Resolves with what is wrong, if anything. */
+  const connect = async (platform: Platform): Promise<string | undefined> => {
     const { name, label, access, chat } = platform;
     const log = context.log.child({ platform: name });
     const listener = platform.createListener();
     const rules = threadRules(settings, access, searchable);
     const parts = { platform: name, access, chat, threads, rules, mask, closing, log };
     try {
-      const { presence } = stack.use(await startGateway(listener, marks, parts));
+      const { presence } = gateways.use(await startGateway(listener, marks, parts));
       health.set(name, () => listener.problem);
       say(
         `${label}: ${presence.botName} listens in ${presence.places.join(', ') || 'no channel yet'}`,
       );
       for (const warning of presence.warnings) log.warn(warning);
+      return undefined;
     } catch (error) {
       if (!(error instanceof SetupError)) throw error;
-      mistakes.push(error);
       health.set(name, () => error.message);
+      return error.message;
     }
   };
-  await Promise.all(platforms.map(connect));
+  const keepTrying = async (platform: Platform, problem: string): Promise<void> => {
+    context.log.error(`${problem} Trying again in the background.`);
+    for (let waitMs = FIRST_RETRY_MS; ; waitMs = Math.min(waitMs * 2, LONGEST_RETRY_MS)) {
+      await wait(waitMs, closing);
+      if (closing.aborted || !(await connect(platform))) return;
+    }
+  };
 
-  const message = mistakes.map((mistake) => mistake.message).join('\n');
-  if (mistakes.length === platforms.length) throw new SetupError(message);
-  if (message) context.log.error(message);
+  const problems = await Promise.all(platforms.map(connect));
+  if (problems.every(Boolean)) throw new SetupError(problems.join('\n'));
+  for (const [index, platform] of platforms.entries()) {
+    const problem = problems[index];
+    if (!problem) continue;
+    keepTrying(platform, problem).catch((error: unknown) => {
+      if (!closing.aborted) context.log.error({ err: error }, `Gave up on ${platform.label}`);
+    });
+  }
 }
 
 function threadRules(settings: Settings, access: AccessSettings, searchable: boolean): ThreadRules {

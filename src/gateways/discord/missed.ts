@@ -10,7 +10,7 @@ import type {
 import type { MessageEvent } from '../../chat/events.ts';
 import type { ThreadRef } from '../../chat/places.ts';
 import type { DiscordSettings } from '../../config/settings.ts';
-import { unless } from './errors.ts';
+import { toChatError, unless } from './errors.ts';
 import { directRef, threadRef, timeOf } from './ids.ts';
 import { messagesAfter, PAGE_SIZE, starterOf, type Get } from './pages.ts';
 import { holdsThreads, lacking, takesMessages, TO_READ } from './permissions.ts';
@@ -133,7 +133,9 @@ export class MissedMessages {
   }
 
   readonly #get: Get = <T>(route: RouteLike, query?: Record<string, string>) =>
-    this.#client.rest.get(route, { query: new URLSearchParams(query) }) as Promise<T>;
+    this.#client.rest.get(route, { query: new URLSearchParams(query) }).catch((error: unknown) => {
+      throw toChatError(error);
+    }) as Promise<T>;
 }
 
 function hasNews(channel: APIChannel, since: number): boolean {
