@@ -45,7 +45,8 @@ export function environmentOf(agent: AgentSettings, bridge: NodeJS.ProcessEnv): 
 }
 
 export function launchOf({ command, args, preset, permissions }: AgentSettings): Launch {
-  const trustFlags = permissions === 'allow' ? (preset?.trustFlags ?? []) : [];
+  const refused = preset?.refusesTrustWith && args.join('=').includes(preset.refusesTrustWith);
+  const trustFlags = permissions === 'allow' && !refused ? (preset?.trustFlags ?? []) : [];
   const added = args.some((arg) => trustFlags.includes(arg)) ? [] : trustFlags.slice(0, 1);
   return { command, args: [...args, ...added] };
 }

@@ -69,13 +69,13 @@ function actionOf(call: ToolCallUpdate): unknown {
     return [call.kind, input];
   }
   const paths = call.locations?.map(({ path }) => path);
-  return [call.kind, call.title, call.rawInput, call.content, paths];
+  const content = call.content?.map(({ _meta, ...item }) => item);
+  return [call.kind, call.title, call.rawInput, content, paths];
 }
 
 function sortKeys(_key: string, value: unknown): unknown {
   if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
-  const entries = Object.entries(value).filter(([key]) => key !== '_meta');
-  return Object.fromEntries(entries.toSorted(([a], [b]) => (a < b ? -1 : 1)));
+  return Object.fromEntries(Object.entries(value).toSorted(([a], [b]) => (a < b ? -1 : 1)));
 }
 
 function detailOf(call: ToolCallUpdate): PermissionRequest['detail'] {

@@ -105,8 +105,11 @@ export class Session {
 
   async #fail(error: unknown): Promise<Outcome> {
     const reason = await this.#connection.explain(error);
+    if (!hasCode(error, 'loginNeeded')) {
+      return { kind: 'failed', reason: `${reason}\nSend another message to go on.` };
+    }
     // An agent reads its login as it starts, so the next try needs a new process.
-    if (hasCode(error, 'loginNeeded')) void this.#connection.process.stop();
+    void this.#connection.process.stop();
     return { kind: 'failed', reason };
   }
 }

@@ -29,7 +29,13 @@ export class Turn {
     this.#connection = connection;
     this.#sessionId = sessionId;
     this.#handlers = handlers;
-    this.#translator = new Translator(connection.host.mask, (update) => handlers.onUpdate(update));
+    this.#translator = new Translator(connection.host.mask, (update) => {
+      try {
+        handlers.onUpdate(update);
+      } catch (err) {
+        connection.process.log.error({ err }, 'An update could not be shown');
+      }
+    });
     const stall = Promise.withResolvers<void>();
     this.stalled = stall.promise;
     this.#silence = setTimeout(() => {

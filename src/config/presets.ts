@@ -7,6 +7,8 @@ export interface Preset {
   commands: string[];
   /** Flags that stop it asking for permission. The `allow` policy adds the first. */
   trustFlags: string[];
+  /** Beside this argument it refuses those flags, so `allow` only answers yes. */
+  refusesTrustWith?: string;
   /** Names or patterns of the variables that it inherits from the bridge. */
   keyEnv: string[];
   /** A shell line that installs it. */
@@ -29,6 +31,8 @@ export const PRESETS: Record<string, Preset> = {
     args: ['acp'],
     commands: ['kiro-cli', 'kiro-cli-chat'],
     trustFlags: ['--trust-all-tools', '-a'],
+    // https://github.com/kirodotdev/Kiro/issues/10761
+    refusesTrustWith: '--agent-engine=v3',
     keyEnv: ['KIRO_API_KEY'],
     install: 'curl -fsSL https://cli.kiro.dev/install | bash',
     login: 'kiro-cli login --use-device-flow',
