@@ -9,6 +9,8 @@ import type { Ask } from './permissions.ts';
 import { within } from './timing.ts';
 
 const MAX_CAUSE_CHARS = 600;
+/** More than the longest prompt. */
+const REPLAY_CHARS = 300_000;
 /** Standard error is another pipe, so the cause of an error may come just after it. */
 const STDERR_LAG_MS = 100;
 
@@ -25,6 +27,8 @@ export class Connection {
   readonly process: AgentProcess;
   /** With no listener, updates are dropped and requests are answered as cancelled. */
   listener?: Listener;
+  /** The end of what the agent has replayed of people's prompts, if it has replayed any. */
+  replayedPrompts?: string;
   readonly #acp: acp.ClientConnection;
   #heardAt = 0;
 
@@ -37,7 +41,8 @@ export class Connection {
       .client({ name: 'longthread' })
       .onNotification('session/update', ({ params }) => {
         if (/chunk|tool|plan/.test(params.update.sessionUpdate)) this.#heardAt = performance.now();
-        this.listener?.onUpdate(params);
+        if (this.listener) this.listener.onUpdate(params);
+        else this.#noteReplay(params.update);
       })
       .onRequest('session/request_permission', async ({ params, signal }) => {
         const optionId = await ask(params, signal);
@@ -97,6 +102,12 @@ export class Connection {
     const reason = output ? `${summary}\nIts last output: ${output}` : summary;
     this.process.log.warn({ reason }, 'The agent failed');
     return reason;
+  }
+
+  #noteReplay(update: acp.SessionUpdate): void {
+    if (update.sessionUpdate !== 'user_message_chunk' || update.content.type !== 'text') return;
+    const text = `${this.replayedPrompts ?? ''}${update.content.text}`;
+    this.replayedPrompts = text.length > 2 * REPLAY_CHARS ? text.slice(-REPLAY_CHARS) : text;
   }
 
   async #summarise(error: unknown): Promise<string> {

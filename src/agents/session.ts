@@ -57,6 +57,11 @@ export class Session {
     return signal.aborted ? { kind: 'cancelled' } : outcome;
   }
 
+  /** Whether a reloaded session's latest prompts hold this text. Undefined if none was replayed. */
+  recalls(text: string): boolean | undefined {
+    return this.#connection.replayedPrompts?.includes(text);
+  }
+
   /** Resolves once nothing more seems to follow the last result. Await it before the next prompt. */
   quiet(): Promise<void> {
     return this.#quiet;

@@ -6,7 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 export interface StoredSession {
   id: string;
-  history: { role: 'user' | 'agent'; text: string }[];
+  history: { role: 'user' | 'agent'; text: string; whole?: string }[];
   /** The last prompt's `!ask` commands that were neither allowed nor denied. */
   unanswered: string[];
 }
@@ -50,7 +50,7 @@ export async function runPrompt(
     : typed.flatMap((text) => text.split(/^(!.*)$/m)).flatMap((step) => step.trim() || []);
   const earlier = session.history.filter(({ role }) => role === 'user').map(({ text }) => text);
   const text = typed.join('\n');
-  if (!interrupted) session.history.push({ role: 'user', text });
+  if (!interrupted) session.history.push({ role: 'user', text, whole: texts.join('\n') });
   session.unanswered = steps.flatMap((step) => /^!ask (.*)/.exec(step)?.[1] ?? []);
   stage.save(session);
   stage.log('prompt', { sessionId, text, blocks, interrupted });

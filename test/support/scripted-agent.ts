@@ -115,7 +115,8 @@ function checkLogin() {
 }
 
 function replay({ id, history }: StoredSession) {
-  for (const { role, text } of history) {
+  for (const { role, whole, text: typed } of history) {
+    const text = whole ?? typed;
     stage.update(id, { sessionUpdate: `${role}_message_chunk`, content: { type: 'text', text } });
   }
   stage.update(id, { sessionUpdate: 'tool_call', toolCallId: 'old', title: 'An old tool call' });
