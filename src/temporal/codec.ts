@@ -59,7 +59,8 @@ export class SigningCodec implements PayloadCodec {
       .toSorted();
     const hmac = createHmac('sha256', this.#key)
       .update(JSON.stringify([owner(context), fields]))
-      .update(data ?? '');
+      // In a history, an empty payload's data is a plain array.
+      .update(data?.length ? data : '');
     return Buffer.from(hmac.digest('base64url'));
   }
 }
