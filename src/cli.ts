@@ -1,8 +1,13 @@
 #!/usr/bin/env node
+import { enableCompileCache } from 'node:module';
+import { join } from 'node:path';
 import { Command } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
 import type { Role } from './cli/serve.ts';
 import { SetupError } from './config/setup-error.ts';
+
+// Beside our own code, which a confined agent cannot write to, and not in the shared temp folder.
+enableCompileCache(join(import.meta.dirname, '../node_modules/.cache/compiled'));
 
 const program = new Command('longthread')
   .description(manifest.description)

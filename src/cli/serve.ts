@@ -1,3 +1,4 @@
+import { flushCompileCache } from 'node:module';
 import { homedir } from 'node:os';
 import { loadSettings } from '../config/load.ts';
 import { createMask } from '../config/mask.ts';
@@ -9,7 +10,7 @@ import { serveHealth, type Health } from './health.ts';
 import { createLog } from './log.ts';
 import { stopSignals } from './signals.ts';
 import { startGateways } from './start-gateways.ts';
-import { startTemporal } from './start-temporal.ts';
+import { chooseServer, startTemporal } from './start-temporal.ts';
 import { startPool, startWorker } from './start-worker.ts';
 
 export type Role = 'gateway' | 'worker';
@@ -47,9 +48,10 @@ export async function serve(roles: Role[], file: string | undefined): Promise<vo
   const http = stack.use(await serveHealth(settings.http, health));
   if (http.note) say(http.note);
   say(`Health: ${http.url}/readyz`);
-  const pool = roles.includes('worker') ? await startPool(context) : undefined;
+  const cli = await chooseServer(context, roles.length > 1);
+  const pool = roles.includes('worker') ? await startPool(context, cli) : undefined;
   const [temporal, platforms] = await Promise.all([
-    startTemporal(context, roles.length > 1),
+    startTemporal(context, cli),
     loadPlatforms(settings, log),
   ]);
   const access = { client: temporal.client, bot: settings.name, closing: closing.signal, log };
@@ -59,6 +61,7 @@ export async function serve(roles: Role[], file: string | undefined): Promise<vo
   if (roles.includes('gateway')) await startGateways(context, access, platforms);
   health.delete('longthread');
   say('Ready.');
+  flushCompileCache();
 
   await Promise.race([stop.asked, ...(worker ? [worker.workers.running] : [])]);
   health.set('longthread', () => 'is shutting down');

@@ -10,12 +10,11 @@ import type { Context } from './context.ts';
 
 const CHECK_MS = 1_000;
 
-/** Connects to the Temporal server that is set or, if `standalone`, starts the embedded one. */
-export async function startTemporal(
-  context: Context,
+/** The program for the embedded server, or nothing if another server is set. */
+export async function chooseServer(
+  { settings, env, say }: Context,
   standalone: boolean,
-): Promise<TemporalConnection> {
-  const { settings, env, stateDir, stack, health, log, say } = context;
+): Promise<string | undefined> {
   const external = externalAddress(settings.temporal, env);
   if (!standalone && !(external && settings.temporal.signing_key)) {
     throw new SetupError(
@@ -23,7 +22,17 @@ export async function startTemporal(
         'that all of them share (make one with `openssl rand -hex 32`). On one machine, use `longthread start`.',
     );
   }
-  const address = external ? undefined : await startEmbedded(context);
+  return external ? undefined : findTemporalCli(env, say);
+}
+
+/** Starts the embedded server if there is a `cli` for it, and connects. */
+export async function startTemporal(
+  context: Context,
+  cli: string | undefined,
+): Promise<TemporalConnection> {
+  const { settings, env, stateDir, stack, health, log, say } = context;
+  const external = externalAddress(settings.temporal, env);
+  const address = cli && (await startEmbedded(context, cli));
   const key = settings.temporal.signing_key ?? stateDir.signingKey;
   const temporal = stack.use(
     await connectTemporal({
@@ -51,15 +60,8 @@ export async function startTemporal(
   return temporal;
 }
 
-async function startEmbedded({
-  settings,
-  env,
-  stateDir,
-  stack,
-  log,
-  say,
-}: Context): Promise<string> {
-  const cli = await findTemporalCli(env, say);
+async function startEmbedded(context: Context, cli: string): Promise<string> {
+  const { settings, stateDir, stack, log, say } = context;
   const server = stack.use(
     await startEmbeddedTemporal({ cli, stateDir: stateDir.path, settings: settings.temporal, log }),
   );

@@ -17,11 +17,12 @@ const POLICIES = {
 };
 
 /** Checks the agents and starts the spare, which can then warm up while Temporal starts. */
-export async function startPool(context: Context): Promise<Pool> {
+export async function startPool(context: Context, temporalCli: string | undefined): Promise<Pool> {
   const { settings, env, stateDir, privateFiles, mask, log, stack, say } = context;
   const agents = Object.values(settings.agents);
   const hidden = { files: privateFiles, folders: [stateDir.path] };
-  const confinement = await prepareConfinement({ agents, hidden, env, log });
+  const readOnly = temporalCli ? [temporalCli] : [];
+  const confinement = await prepareConfinement({ agents, hidden, readOnly, env, log });
   const pool = stack.use(
     new Pool({
       agents: settings.agents,

@@ -15,6 +15,8 @@ export function installRuntime(log: Logger): void {
   const logger = new DefaultLogger(
     log.isLevelEnabled('trace') ? 'DEBUG' : 'INFO',
     ({ level, message, meta: { error, ...meta } = {} }) => {
+      // A host's own queue is meant to carry activities alone.
+      if (message.startsWith('No workflows registered')) return;
       const ours = level === 'INFO' && meta.sdkComponent === 'workflow';
       log[ours ? 'info' : LEVELS[level]]({ ...meta, taskToken: undefined, err: error }, message);
     },

@@ -1,5 +1,4 @@
-/** The keyword search attributes that the embedded server has. Another server may lack them. */
-export const SEARCH_ATTRIBUTES = ['LongthreadState', 'LongthreadAgent'];
+import { SEARCH_ATTRIBUTES } from '../contracts/search-attributes.ts';
 
 const DYNAMIC_CONFIG = {
   // The defaults suit a cluster. On one machine they add about 65 ms to every turn.
@@ -16,7 +15,10 @@ export const SERVER_FLAGS = [
     '--dynamic-config-value',
     `${key}=${value}`,
   ]),
-  ...SEARCH_ATTRIBUTES.flatMap((name) => ['--search-attribute', `${name}=Keyword`]),
+  ...Object.values(SEARCH_ATTRIBUTES).flatMap(({ name }) => [
+    '--search-attribute',
+    `${name}=Keyword`,
+  ]),
   '--sqlite-pragma',
   'journal_mode=WAL',
 ];
