@@ -1,0 +1,99 @@
+import type { Fault, Operation } from '../support/simulator.ts';
+import { Dice } from './dice.ts';
+import type { Victim } from './records.ts';
+
+export type Platform = 'discord' | 'slack';
+
+export interface Size {
+  /** For each platform: how many threads, and how many messages in each. */
+  threads: Record<Platform, [count: number, messages: number]>;
+  kills: Record<Victim, number>;
+}
+
+export const SIZES = {
+  // Slack gets fewer messages because it allows only 20 removals of a reaction a minute, and
+  // longthread's own processes get fewer kills because each start costs seconds of CPU.
+  full: {
+    threads: { discord: [14, 13], slack: [6, 4] },
+    kills: { gateway: 6, worker: 8, temporal: 6, agent: 30 },
+  },
+  short: {
+    threads: { discord: [3, 5], slack: [2, 3] },
+    kills: { gateway: 1, worker: 1, temporal: 1, agent: 2 },
+  },
+} satisfies Record<string, Size>;
+
+export type Step =
+  | { kind: 'say'; platform: Platform; thread: number; text: string; pauseMs: number }
+  | { kind: 'redeliver'; platform: Platform; back: number }
+  | { kind: 'fault'; platform: Platform; operation: Operation; fault: Fault; times: number }
+  | { kind: 'drop-sockets'; platform: Platform }
+  | { kind: 'kill'; victim: Victim; signal: NodeJS.Signals; choice: number; afterMs: number };
+
+const OPERATIONS = ['post', 'post', 'edit', 'edit', 'react', 'open-thread', 'read'] as const;
+const FAULTS = ['rate-limit', 'server-error', 'lost-response'] as const;
+
+/** A message that keeps its agent at work long enough to be hit. */
+export const longScript = (n: number) => `m${n}\n!stream 300 10 80\n!say end-m${n}`;
+
+/** The seed fixes the steps and their order. Where a kill lands also depends on the machine. */
+export function plan(seed: number, size: Size): Step[] {
+  const dice = new Dice(`plan ${seed}`);
+  const messages = dice.shuffle(
+    (['discord', 'slack'] as const).flatMap((platform) => {
+      const [count, each] = size.threads[platform];
+      return Array.from({ length: count * each }, (_, n) => ({ platform, thread: n % count }));
+    }),
+  );
+  const victims = dice.shuffle(
+    Object.entries(size.kills).flatMap(([victim, count]) =>
+      Array<Victim>(count).fill(victim as Victim),
+    ),
+  );
+
+  // The last share of the messages is sent while the last victim is down.
+  const share = messages.length / (victims.length + 1);
+  const steps: Step[] = [];
+  let killed = 0;
+  for (const [n, { platform, thread }] of messages.entries()) {
+    steps.push({
+      kind: 'say',
+      platform,
+      thread,
+      text: script(n, dice),
+      pauseMs: dice.between(0, 300),
+    });
+    if (dice.oneIn(8)) steps.push({ kind: 'redeliver', platform, back: dice.between(1, 3) });
+    if (dice.oneIn(4)) {
+      const [operation, fault] = [dice.pick(OPERATIONS), dice.pick(FAULTS)];
+      steps.push({ kind: 'fault', platform, operation, fault, times: dice.between(1, 2) });
+    }
+    if (dice.oneIn(25))
+      steps.push({ kind: 'drop-sockets', platform: dice.pick(['discord', 'slack']) });
+    const victim = victims[killed];
+    if (!victim || n + 1 < (killed + 1) * share) continue;
+    killed += 1;
+    const signal = victim !== 'agent' && dice.oneIn(4) ? 'SIGTERM' : 'SIGKILL';
+    steps.push({
+      kind: 'kill',
+      victim,
+      signal,
+      choice: dice.between(0, 999),
+      afterMs: dice.between(0, 300),
+    });
+  }
+  return steps;
+}
+
+function script(n: number, dice: Dice): string {
+  const between = (...lines: string[]) => [`m${n}`, ...lines, `!say end-m${n}`].join('\n');
+  return dice.pick([
+    `m${n}`,
+    `m${n}`,
+    longScript(n),
+    // Longer than one Discord message.
+    between('!stream 2400 150 80'),
+    between(`!tool read t${n}a`, `!sleep ${dice.between(200, 1500)}`, `!tool edit t${n}b`),
+    between(`!ask c${n}`),
+  ]);
+}

@@ -1,0 +1,31 @@
+import type { AgentEvent } from './records.ts';
+
+/** A turn as the agent saw it. */
+export interface Turn {
+  /** The names of its messages, such as `m17`, which is each one's first line. */
+  names: string[];
+  /** Its prompt, and then each prompt that told the agent to continue. */
+  prompts: AgentEvent[];
+}
+
+export const namesIn = (text: string): string[] => text.match(/(?<![\w-])m\d+$/gm) ?? [];
+
+export function turnsIn(log: AgentEvent[]): Turn[] {
+  const turns: Turn[] = [];
+  for (const prompt of log.filter(({ event }) => event === 'prompt')) {
+    const cut = turns.findLast(({ prompts }) => prompts[0]?.sessionId === prompt.sessionId);
+    if (prompt.interrupted) cut?.prompts.push(prompt);
+    else turns.push({ names: namesIn(prompt.text ?? ''), prompts: [prompt] });
+  }
+  return turns;
+}
+
+/** The prompt that each process had begun, and not ended, at that time. */
+export function openPrompts(log: AgentEvent[], at = Infinity): Map<number, AgentEvent> {
+  const open = new Map<number, AgentEvent>();
+  for (const entry of log.filter((each) => each.at <= at)) {
+    if (entry.event === 'prompt') open.set(entry.pid, entry);
+    if (entry.event === 'end' || entry.event === 'told-to-exit') open.delete(entry.pid);
+  }
+  return open;
+}
