@@ -67,6 +67,11 @@ export class Prompts {
     return true;
   }
 
+  /** Whether the thread's latest messages hold one from another bot. */
+  async hasOtherBot({ thread, at }: MessageEvent): Promise<boolean> {
+    return (await this.#speakers(thread, at)).otherBotSpoke;
+  }
+
   #speakers(
     thread: ThreadRef,
     before: number,

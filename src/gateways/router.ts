@@ -75,8 +75,8 @@ export class Router {
     if (command) {
       // With no mention, it may be for another bot, or in a thread that is not ours.
       const isOurs = meant === 'yes' || (await this.#overhearIn(event));
-      const within = event.opensThread ? undefined : thread;
-      return isOurs ? this.#act(event, command, `/${command.name}`, within) : undefined;
+      if (!isOurs || (meant === 'if-sole-bot' && (await this.#prompts.hasOtherBot(event)))) return;
+      return this.#act(event, command, `/${command.name}`, event.opensThread ? undefined : thread);
     }
 
     const obstacle = this.#obstacle(event);
