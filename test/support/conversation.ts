@@ -1,21 +1,21 @@
 // The words in which a test holds a conversation with the real program, on any platform.
-import { startDiscord } from './discord/simulator.ts';
+import { startDiscord, type DiscordOptions } from './discord/simulator.ts';
 import { Longthread, section } from './longthread.ts';
 import { ScriptedAgent } from './scripted-agent-handle.ts';
-import type { SayOptions, SeenMessage, Simulator, SimulatorOptions } from './simulator.ts';
-import { startSlack } from './slack/simulator.ts';
+import type { SayOptions, SeenMessage, Simulator } from './simulator.ts';
+import { startSlack, type SlackOptions } from './slack/simulator.ts';
 import { until } from './until.ts';
 
 const SIMULATORS = { discord: startDiscord, slack: startSlack };
 export type Platform = keyof typeof SIMULATORS;
 export const PLATFORMS = Object.keys(SIMULATORS) as Platform[];
 
-const PATIENCE_MS = 45_000;
+const PATIENCE_MS = 30_000;
 
 export interface BridgeOptions {
   /** Default: all of them, in one process. */
   platforms?: Platform[];
-  simulator?: SimulatorOptions;
+  simulator?: DiscordOptions & SlackOptions;
   /** Keys for each platform's section, over those of `section`. */
   access?: (chat: Simulator) => object;
   /** Keys for `[agent]`, over those of an unconfined scripted agent. */
