@@ -1,6 +1,6 @@
-// Prints the CPU time that laying out a reply takes, by size. It should grow in proportion.
-import type { ChatFormat } from '../src/chat/chat.ts';
-import { Layout } from '../src/reply/layout.ts';
+import type { ChatFormat } from '../../src/chat/chat.ts';
+import { Layout } from '../../src/reply/layout.ts';
+import { printTable, ratio } from '../tables.ts';
 
 const CHUNK = 20;
 /** About as often as a rate limit lets a fast agent's reply be sent. */
@@ -36,15 +36,21 @@ function cpuMs(text: string): number {
   layout.end({ kind: 'finished' });
   render();
   const { user, system } = process.cpuUsage(before);
-  return Math.round((user + system) / 1000);
+  return (user + system) / 1000;
 }
 
-const rows = Object.entries(TEXTS).map(([name, { start = '', piece }]) => {
-  let text = start;
-  for (let n = 0; text.length < SIZES['1 MB']; n++) text += piece(n);
-  cpuMs(text.slice(0, 50_000)); // Warms up the compiler.
-  const times = Object.entries(SIZES).map(([label, size]) => [label, cpuMs(text.slice(0, size))]);
-  return [name, Object.fromEntries(times)];
-});
-console.log(`CPU milliseconds for one reply, in chunks of ${CHUNK} characters`);
-console.table(Object.fromEntries(rows));
+export function replySize(): void {
+  const rows = Object.entries(TEXTS).map(([name, { start = '', piece }]) => {
+    let text = start;
+    for (let n = 0; text.length < SIZES['1 MB']; n++) text += piece(n);
+    cpuMs(text.slice(0, 50_000)); // Warms up the compiler.
+    const times = Object.values(SIZES).map((size) => cpuMs(text.slice(0, size)));
+    return [name, ...times, ratio(times[2]!, times[1]!)];
+  });
+  printTable(
+    'CPU for one reply (ms)',
+    `Laying it out for Discord, in chunks of ${CHUNK} characters, without sending it. In proportion is 10x.`,
+    ['Text', ...Object.keys(SIZES), '1 MB to 100 KB'],
+    rows,
+  );
+}

@@ -1,0 +1,103 @@
+// `npm run bench -- --help` lists the measures. Tables go to standard output, as Markdown.
+import { availableParallelism, cpus, loadavg, release, totalmem, type } from 'node:os';
+import { Argument, InvalidArgumentError, Option, program } from 'commander';
+import { findTemporalCli } from '../src/temporal/cli.ts';
+import { CONTENDERS, type ContenderName } from './contenders.ts';
+import { hasPeers, installPeers, isolate } from './isolation.ts';
+import { PLATFORMS, ROUND_TRIP_MS } from './lane.ts';
+import { clicks } from './measures/clicks.ts';
+import { crowd } from './measures/crowd.ts';
+import { firstText } from './measures/first-text.ts';
+import { openCode } from './measures/opencode.ts';
+import { replySize } from './measures/reply-size.ts';
+import { sleeping } from './measures/sleeping.ts';
+import { soak } from './measures/soak.ts';
+import { startUp } from './measures/start-up.ts';
+import { streaming } from './measures/streaming.ts';
+import { HAS_PROC } from './processes.ts';
+import type { Run } from './run.ts';
+
+interface Measure {
+  about: string;
+  take(run: Run): Promise<void> | void;
+  /** Runs only when it is named. */
+  heavy?: boolean;
+  needsProc?: boolean;
+}
+
+const MEASURES: Record<string, Measure> = {
+  'first-text': { take: firstText, about: 'added delay, for a follow-up and a new thread' },
+  opencode: { take: openCode, about: 'mention to first text, with real OpenCode' },
+  streaming: { take: streaming, about: 'last token to whole reply; age of the text on screen' },
+  clicks: { take: clicks, about: 'a Stop or an approval, from the click to the agent' },
+  crowd: { take: crowd, about: '50 threads (--count) that stream at once' },
+  'reply-size': { take: replySize, about: 'CPU for replies of 10 KB, 100 KB and 1 MB' },
+  'start-up': { take: startUp, about: 'start to ready; idle memory', needsProc: true },
+  sleeping: { take: sleeping, about: '10,000 threads (--count)', heavy: true, needsProc: true },
+  soak: { take: soak, about: '5,000 turns (--count)', heavy: true, needsProc: true },
+};
+
+function positive(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number above 0.');
+  return Number(text);
+}
+
+function several(flags: string, about: string, table: object): Option {
+  return new Option(flags, about).choices(Object.keys(table)).default(Object.keys(table), 'all');
+}
+
+const listing = Object.entries(MEASURES).map(
+  ([name, { about, heavy }]) => `  ${name.padEnd(12)}${about}${heavy ? '; only when named' : ''}`,
+);
+const options = program
+  .name('npm run bench --')
+  .addArgument(new Argument('[measures...]').choices(Object.keys(MEASURES)))
+  .addOption(several('--platform <names...>', 'where to measure', PLATFORMS))
+  .addOption(several('--only <contenders...>', 'whom to measure', CONTENDERS))
+  .option('--turns <n>', 'turns, or starts, for each contender', positive)
+  .option('--count <n>', 'the size of crowd, sleeping and soak', positive)
+  .option('--seed <text>', 'picks the think times', '1')
+  .option('--serial', 'never let the turns of two contenders overlap (slower)', false)
+  .addHelpText('after', `\nMeasures:\n${listing.join('\n')}\n\nSHOW_LOG=1 shows the bridges' logs.`)
+  .parse()
+  .opts();
+
+const asked: ContenderName[] = options.only;
+const isPeer = (name: ContenderName) => 'isPeer' in CONTENDERS[name];
+process.env.TEMPORAL_CLI = await findTemporalCli(process.env, console.error);
+const whyNoPeers =
+  isolate(() => asked.some(isPeer) && installPeers()) ??
+  (hasPeers() ? undefined : 'they could not be installed');
+const run: Run = {
+  platforms: options.platform,
+  contenders: asked.filter((name) => !(whyNoPeers && isPeer(name))),
+  turns: options.turns,
+  count: options.count,
+  seed: options.seed,
+  serial: options.serial,
+};
+
+const load = () => loadavg()[0]!.toFixed(1);
+console.log(
+  `${availableParallelism()} cores (${cpus()[0]?.model}), ${Math.round(totalmem() / 2 ** 30)} GiB, ` +
+    `${type()} ${release()}, Node.js ${process.versions.node}. Simulated platforms with their rate ` +
+    `limits and a round trip of ${ROUND_TRIP_MS} ms. Seed ${run.seed}. Percentiles by nearest rank.\n`,
+);
+if (whyNoPeers && asked.some(isPeer)) console.log(`The peers are left out: ${whyNoPeers}.\n`);
+
+const usual = Object.keys(MEASURES).filter((name) => !MEASURES[name]!.heavy);
+for (const name of program.args.length > 0 ? program.args : usual) {
+  const measure = MEASURES[name]!;
+  const [startedAt, loadBefore] = [Date.now(), load()];
+  console.log(`## ${name}\n`);
+  try {
+    if (measure.needsProc && !HAS_PROC) console.log("Left out: it reads Linux's /proc.\n");
+    else await measure.take(run);
+  } catch (error) {
+    console.log('Failed, for the reason on standard error.\n');
+    console.error(error);
+    process.exitCode = 1;
+  }
+  const seconds = Math.round((Date.now() - startedAt) / 1000);
+  console.log(`Took ${seconds} s. Load average ${loadBefore} before, ${load()} after.\n`);
+}

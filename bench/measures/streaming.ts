@@ -1,0 +1,36 @@
+import { refusals } from '../lane.ts';
+import { openThreads, playRound, startLanes, thinkMs, type Run } from '../run.ts';
+import { PARAGRAPH_TOKENS, TOKEN_EVERY_MS } from '../script.ts';
+import { mean, Samples } from '../tables.ts';
+
+const TURNS = 3;
+
+export async function streaming(run: Run): Promise<void> {
+  await using stack = new AsyncDisposableStack();
+  const names = ['floor', 'longthread', 'baseline', 'chat-sdk', 'chat-sdk-tuned'] as const;
+  const lanes = await startLanes(stack, run, [...names]);
+  const threads = await openThreads(lanes);
+  const [tail, age] = [new Samples(lanes), new Samples(lanes)];
+
+  for (let round = 0; round < (run.turns ?? TURNS); round++) {
+    // The length varies, so that the end falls anywhere between two edits.
+    const extra = Math.round(thinkMs(run, `length ${round}`) / TOKEN_EVERY_MS);
+    const tokens = 3 * PARAGRAPH_TOKENS + extra;
+    const script = { thinkMs: thinkMs(run, `streaming ${round}`), tokens };
+    await playRound(run, lanes, round, async (lane) => {
+      const ages = await lane.say(script, { thread: threads.get(lane) }).ages();
+      tail.add(lane, ages.at(-1)!);
+      age.add(lane, mean(ages));
+    });
+  }
+
+  tail.print(
+    'Last token to the whole reply (ms)',
+    `Replies of 1,000 to 1,300 characters, 8 every ${TOKEN_EVERY_MS} ms. "Timed out": never whole.`,
+    { extra: { '429s in all': refusals } },
+  );
+  age.print(
+    'Mean age of the text on screen (ms)',
+    "From the agent's sending of a token until it shows, as a mean over each reply. The floor edits as often as the limit allows.",
+  );
+}
