@@ -1,4 +1,5 @@
 import type { ContentBlock } from '@agentclientprotocol/sdk';
+import type { Session } from '../agents/session.ts';
 import type { ThreadRef } from '../chat/places.ts';
 import { isAgentCommand, type Prompt, type Question } from '../contracts/turn.ts';
 
@@ -20,9 +21,13 @@ export function request(thread: ThreadRef, prompts: Prompt[]): ContentBlock[] {
   });
 }
 
-/** Text that is in the session's history if, and only if, the agent got this prompt. */
-export function trace(prompt: Prompt): string {
-  return isAgentCommand(prompt) ? prompt.text : prompt.message.id;
+/** Whether a reloaded session got these prompts. Undefined if its replay cannot tell. */
+export function hasReceived(session: Session, prompts: Prompt[]): boolean | undefined {
+  const last = prompts.at(-1);
+  if (last && isAgentCommand(last)) return session.recalls(last.text);
+  if (last && session.recalls(last.message.id)) return true;
+  // An agent may leave our blocks out of its replay, and then a missing id shows nothing.
+  return session.recalls('sender_context') ? false : undefined;
 }
 
 export function recap(transcript: string): ContentBlock {

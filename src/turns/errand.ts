@@ -8,7 +8,7 @@ import type { Chat } from '../chat/chat.ts';
 import { threadKey } from '../contracts/ids.ts';
 import { isAgentCommand, type TurnOrder } from '../contracts/turn.ts';
 import type { Ending, Update } from '../reply/updates.ts';
-import { interruption, recap, request, trace } from './briefing.ts';
+import { hasReceived, interruption, recap, request } from './briefing.ts';
 import type { Note, TurnPage } from './journal.ts';
 import { fitToCard } from './question-text.ts';
 import type { Questions } from './questions.ts';
@@ -141,7 +141,7 @@ export class Errand {
     const answered = questions.grant();
     const maybeSent = begun || this.sessionId !== undefined;
     const isBlank = origin === 'new' || origin === 'replaced';
-    const recalls = maybeSent ? session.recalls(prompts.map(trace).at(-1) ?? '') : false;
+    const recalls = maybeSent && hasReceived(session, prompts);
     // What a lost host did is in no journal here, so only the session can clear it.
     const hasBegun = this.#worked || recalls || (moved && begun && (isBlank || recalls !== false));
 

@@ -146,9 +146,8 @@ export class Host implements AsyncDisposable {
     turn.once('change', wake);
     watch.signal.addEventListener('abort', () => turn.off('change', wake));
     void this.#whenMoved(order, signal, async () => {
-      turn.abandon();
+      turn.update({ ...order, stoppedBy: 'the move to another host' });
       await this.closeSession(order.thread);
-      this.#parts.journal.settle(order.id);
     });
   }
 

@@ -62,8 +62,10 @@ export class Journal implements Disposable {
   open(order: TurnOrder, thread: string): TurnPage {
     const { id } = order;
     const sql = this.#sql;
-    this.forget(thread);
-    sql.run`INSERT OR IGNORE INTO turns VALUES (${id}, ${thread}, ${JSON.stringify(order)}, NULL)`;
+    const { changes } =
+      sql.run`INSERT OR IGNORE INTO turns VALUES (${id}, ${thread}, ${JSON.stringify(order)}, NULL)`;
+    // An order for a new turn shows that the workflow has the reports of the earlier ones.
+    if (changes) sql.run`DELETE FROM turns WHERE thread = ${thread} AND first_order IS NULL`;
     const rows = sql.all`SELECT note FROM notes WHERE turn = ${id} ORDER BY rowid`;
     return {
       past: rows.map((row) => Note.parse(JSON.parse(String(row.note)))),
@@ -88,11 +90,6 @@ export class Journal implements Disposable {
   settle(turnId: string): void {
     this.#sql.run`DELETE FROM notes WHERE turn = ${turnId}`;
     this.#sql.run`UPDATE turns SET first_order = NULL WHERE id = ${turnId}`;
-  }
-
-  /** Drops a thread's settled turns. Call it only when the workflow has moved past them. */
-  forget(thread: string): void {
-    this.#sql.run`DELETE FROM turns WHERE thread = ${thread} AND first_order IS NULL`;
   }
 
   [Symbol.dispose](): void {

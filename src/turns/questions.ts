@@ -1,3 +1,4 @@
+import type { Logger } from 'pino';
 import type { PermissionRequest } from '../agents/permissions.ts';
 import type { Question, TurnOrder } from '../contracts/turn.ts';
 import type { TurnPage } from './journal.ts';
@@ -15,11 +16,17 @@ interface Open {
 export class Questions {
   readonly #open = new Map<string, Open>();
   readonly #page: TurnPage;
+  readonly #log: Logger;
   readonly #onChange: () => void;
   #grants: Question[] = [];
 
-  constructor(order: TurnOrder, page: TurnPage, onChange: () => void) {
+  constructor(
+    order: TurnOrder,
+    { page, log }: { page: TurnPage; log: Logger },
+    onChange: () => void,
+  ) {
     this.#page = page;
+    this.#log = log;
     this.#onChange = onChange;
     const applied = page.past.map((note) => note.kind === 'answered' && note.questionId);
     for (const question of order.questions) {
@@ -56,7 +63,7 @@ export class Questions {
       if (!entry || !answer) continue;
       entry.question = { ...entry.question, answer };
       if (!entry.reply) continue;
-      this.#apply(id);
+      this.#apply(entry.question);
       entry.reply(answer.choice.id);
     }
   }
@@ -69,7 +76,7 @@ export class Questions {
   /** Turns the answers that outlived their asker into grants, and returns them. */
   grant(): Question[] {
     this.#grants = this.open.filter(({ answer }) => answer);
-    for (const { id } of this.#grants) this.#apply(id);
+    for (const question of this.#grants) this.#apply(question);
     return [...this.#grants];
   }
 
@@ -82,8 +89,10 @@ export class Questions {
     return same.find(({ effect, label }) => effect !== 'answer' || label === given?.label)?.id;
   }
 
-  #apply(questionId: string): void {
-    this.#page.note({ kind: 'answered', questionId });
-    this.#open.delete(questionId);
+  #apply({ id, title, answer }: Question): void {
+    this.#page.note({ kind: 'answered', questionId: id });
+    this.#open.delete(id);
+    const line = { user: answer?.by.id, effect: answer?.choice.effect, title };
+    this.#log.info({ audit: 'decision', ...line }, 'Decision');
   }
 }

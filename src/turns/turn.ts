@@ -33,7 +33,7 @@ export class Turn extends EventEmitter<{ change: [] }> {
     this.#page = parts.page;
     this.#log = parts.log;
     this.#display = new Display(order, parts);
-    this.#questions = new Questions(order, parts.page, () => this.#questionsChanged());
+    this.#questions = new Questions(order, parts, () => this.#questionsChanged());
     this.#errand = new Errand(order, {
       ...parts,
       questions: this.#questions,
@@ -135,7 +135,7 @@ export class Turn extends EventEmitter<{ change: [] }> {
     this.#display.add(update);
     if (update.kind === 'tool' && this.#toolTitles.get(update.id) !== update.title) {
       this.#toolTitles.set(update.id, update.title);
-      this.#log.info({ audit: 'tool', title: update.title }, 'Tool call');
+      this.#log.info({ audit: 'tool', call: update.id, title: update.title }, 'Tool call');
     }
     if (this.#display.reply.overflowed) this.#impose({ kind: 'stopped', by: 'the size limit' });
   }

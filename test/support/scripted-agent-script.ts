@@ -9,6 +9,7 @@ export interface StoredSession {
   history: { role: 'user' | 'agent'; text: string; whole?: string }[];
   /** The last prompt's `!ask` commands that were neither allowed nor denied. */
   unanswered: string[];
+  stuck?: boolean;
 }
 
 export interface Stage {
@@ -46,12 +47,16 @@ export async function runPrompt(
   const interrupted = texts.some((text) => text.includes('<interrupted>'));
   // A step is one `!` line, or a run of plain lines.
   const steps = interrupted
-    ? ['!say continuing', ...session.unanswered.map((command) => `!ask ${command}`)]
+    ? [
+        session.stuck ? '!stuck' : '!say continuing',
+        ...session.unanswered.map((command) => `!ask ${command}`),
+      ]
     : typed.flatMap((text) => text.split(/^(!.*)$/m)).flatMap((step) => step.trim() || []);
   const earlier = session.history.filter(({ role }) => role === 'user').map(({ text }) => text);
   const text = typed.join('\n');
   if (!interrupted) session.history.push({ role: 'user', text, whole: texts.join('\n') });
   session.unanswered = steps.flatMap((step) => /^!ask (.*)/.exec(step)?.[1] ?? []);
+  session.stuck = steps.includes('!stuck');
   stage.save(session);
   stage.log('prompt', { sessionId, text, blocks, interrupted });
 
@@ -119,6 +124,7 @@ export async function runPrompt(
       stage.log('gate', { sessionId, name });
       return stage.gate(name, signal);
     },
+    stuck: () => commands.gate?.('stuck'),
     tool(rest) {
       const [kind, title] = firstWord(rest);
       stage.log('tool', { sessionId, title });

@@ -15,6 +15,7 @@
  *   !think                    sends a thought
  *   !sleep MS                 waits
  *   !gate NAME                waits until the test opens that gate
+ *   !stuck                    waits at the gate `stuck`, and again after each interruption
  *   !tool KIND TITLE          runs a tool call from start to end
  *   !busy NAME                runs a tool call until that gate opens
  *   !ask COMMAND              asks permission; says `ran: COMMAND` or `denied: COMMAND`. Runs nothing

@@ -11,7 +11,7 @@ export function temporalCli(): Promise<string> {
  * A real server in memory, tuned as the embedded one is. End it with `teardown()`. Its `client` has
  * no signing key: pass its `address` to `connectTemporal` for one that has.
  */
-export async function startTemporal(): Promise<TestWorkflowEnvironment> {
+export async function startTemporal(flags: string[] = []): Promise<TestWorkflowEnvironment> {
   // oxlint-disable-next-line no-underscore-dangle -- the SDK has no other way to ask
   if (!Runtime._instance) {
     Runtime.install({
@@ -26,7 +26,7 @@ export async function startTemporal(): Promise<TestWorkflowEnvironment> {
       ip: '127.0.0.1',
       log: { format: 'text', level: 'never' },
       startupTimeout: '60s',
-      extraArgs: SERVER_FLAGS,
+      extraArgs: [...SERVER_FLAGS, ...flags],
     },
   });
 }

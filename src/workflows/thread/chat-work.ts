@@ -1,4 +1,4 @@
-import { proxyActivities } from '@temporalio/workflow';
+import { log, proxyActivities } from '@temporalio/workflow';
 import type { MessageRef } from '../../chat/places.ts';
 import type { ChatActivities } from '../../contracts/activities.ts';
 import type { Letter, ThreadState } from '../../contracts/thread-state.ts';
@@ -32,7 +32,7 @@ async function send(state: ThreadState, { kind, key, post }: Letter): Promise<vo
     return;
   }
   const messageId = await chat.post(state.thread, key, post);
-  if (kind === 'notice') return;
+  if (kind === 'notice') return log.info('Notice', { audit: 'refusal', key });
   if (messageId) state.cards[key] = messageId;
   else cardFailed(state, key);
 }

@@ -11,7 +11,7 @@ export function questionCard(question: Question, asker: Person | undefined): Let
     if (choice.effect === 'answer') return { id, label: choice.label };
     return choice.effect === 'allow'
       ? { id, label: 'Allow once', style: 'primary' }
-      : { id, label: 'Deny', style: 'danger' };
+      : { id, label: choice.label, style: 'danger' };
   });
   if (question.choices.some(({ effect }) => effect === 'allow')) {
     const id = buttonId('answer', question.id, 'allow-all');
