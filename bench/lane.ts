@@ -71,7 +71,10 @@ export async function openLane(
   };
   const bridge = stack.use(CONTENDERS[name].create(chat, agent, options.config ?? {}));
   stack.defer(() => {
-    if (process.env.SHOW_LOG && name !== 'longthread') process.stderr.write(bridge.stderr);
+    if (!process.env.SHOW_LOG) return;
+    if (name !== 'longthread') process.stderr.write(bridge.stderr);
+    const refused = chat.calls.filter(({ status }) => status === 429);
+    console.error(`${name} on ${platform}, 429s:`, ...refused.map(({ operation }) => operation));
   });
 
   const owned = stack.move();

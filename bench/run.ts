@@ -44,7 +44,9 @@ export async function startLanes(
   options?: () => LaneOptions | Promise<LaneOptions>,
 ): Promise<Lane[]> {
   const lanes: Lane[] = [];
-  stack.defer(async () => void (await Promise.all(lanes.map((l) => l[Symbol.asyncDispose]()))));
+  stack.defer(async () => {
+    await Promise.all(lanes.map((lane) => lane[Symbol.asyncDispose]()));
+  });
   for (const [name, platform] of entries(run, names)) {
     const lane = await openLane(name, platform, await options?.());
     lanes.push(lane);

@@ -2,6 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { now, type Report, type Script } from './script.ts';
 
 const PATIENCE_MS = 30_000;
+/** Longer than a refusal makes one thread wait on either platform. */
+const TAIL_PATIENCE_MS = 8000;
 
 type Moment = Report['event'] | 'first-shown' | 'all-shown';
 
@@ -44,11 +46,15 @@ export class Turn {
     return shownAt - this.saidAt - thinking;
   }
 
-  /** From the agent's sending of each token until it was on screen. */
-  async ages(): Promise<number[]> {
-    if ((await this.when('all-shown')) === Infinity) return [Infinity];
-    await this.when('ended');
-    return this.#tokensAt.map((at, index) => this.#shownAt.get(index)! - at);
+  /** From the last token until the whole reply was on screen. */
+  async tail(): Promise<number> {
+    if ((await this.when('ended')) === Infinity) return Infinity;
+    return (await this.when('all-shown', TAIL_PATIENCE_MS)) - this.#tokensAt.at(-1)!;
+  }
+
+  /** For each token that has shown, how long after the agent sent it. Known once the turn has ended. */
+  get ages(): number[] {
+    return [...this.#shownAt].map(([index, at]) => at - this.#tokensAt[index]!);
   }
 
   #moment(moment: Moment): PromiseWithResolvers<number> {

@@ -3,8 +3,8 @@ import { ButtonStyle, Client, ComponentType, Events } from 'discord.js';
 import type { BareEvents } from './bare.ts';
 import type { Setup } from './setup.ts';
 
-/** Five edits in five seconds. */
-export const EDIT_EVERY_MS = 1000;
+/** Five edits in five seconds, with one kept for the end of the reply. */
+export const EDIT_EVERY_MS = 1250;
 
 function body(content: string, label?: string) {
   if (!label) return { content, components: [] };

@@ -9,6 +9,11 @@ import { readSetup } from './setup.ts';
 const DAY_MS = 24 * 60 * 60_000;
 const { platform, settings, botId, agent: command, variant } = readSetup();
 const tuned = variant === 'tuned';
+/** No placeholder, and edits within the platform's limit, which the default of 500 ms is not. */
+const TUNING = {
+  fallbackStreamingPlaceholderText: null,
+  streamingUpdateIntervalMs: platform === 'slack' ? 1200 : 1000,
+};
 const agent = await startAgent(command);
 
 async function reply(thread: any, message: { text: string }): Promise<void> {
@@ -26,7 +31,7 @@ async function start(adapters: any): Promise<void> {
     adapters,
     state: createMemoryState(),
     logger: 'error',
-    ...(tuned && { fallbackStreamingPlaceholderText: null }),
+    ...(tuned && TUNING),
   });
   chat.onNewMention(async (thread, message) => {
     await thread.subscribe();

@@ -20,7 +20,7 @@ export async function firstText(run: Run): Promise<void> {
     await playRound(run, lanes, Math.floor(round / 2), async (lane) => {
       const turn = lane.say(script, isFollowUp ? { thread: threads.get(lane) } : {});
       threads.set(lane, turn.thread);
-      const [delay] = await Promise.all([turn.addedDelay(), turn.when('all-shown')]);
+      const [delay] = await Promise.all([turn.addedDelay(), turn.tail()]);
       (isFollowUp ? followUp : newThread).add(lane, delay);
     });
   }

@@ -18,19 +18,19 @@ export async function streaming(run: Run): Promise<void> {
     const tokens = 3 * PARAGRAPH_TOKENS + extra;
     const script = { thinkMs: thinkMs(run, `streaming ${round}`), tokens };
     await playRound(run, lanes, round, async (lane) => {
-      const ages = await lane.say(script, { thread: threads.get(lane) }).ages();
-      tail.add(lane, ages.at(-1)!);
-      age.add(lane, mean(ages));
+      const turn = lane.say(script, { thread: threads.get(lane) });
+      tail.add(lane, await turn.tail());
+      age.add(lane, mean(turn.ages));
     });
   }
 
   tail.print(
     'Last token to the whole reply (ms)',
-    `Replies of 1,000 to 1,300 characters, 8 every ${TOKEN_EVERY_MS} ms. "Timed out": never whole.`,
+    `Replies of 1,000 to 1,300 characters, 8 every ${TOKEN_EVERY_MS} ms. "Timed out": still not whole after 8 s.`,
     { extra: { '429s in all': refusals } },
   );
   age.print(
     'Mean age of the text on screen (ms)',
-    "From the agent's sending of a token until it shows, as a mean over each reply. The floor edits as often as the limit allows.",
+    "From the agent's sending of a token until it shows, as a mean over what showed of each reply. The floor edits every 1.25 s on Discord and 1.2 s on Slack.",
   );
 }
