@@ -25,7 +25,9 @@ export function isolate(prepare: () => void): string | undefined {
   process.execve(unshare, [unshare, ...flags, ...process.argv], { ...process.env, [INSIDE]: '1' });
 }
 
-export const hasPeers = (): boolean => existsSync(join(import.meta.dirname, 'node_modules/chat'));
+/** npm writes this file last, so an install that was cut short does not count. */
+export const hasPeers = (): boolean =>
+  existsSync(join(import.meta.dirname, 'node_modules/.package-lock.json'));
 
 /** The peers are a package of their own, so that nothing else ever needs them. */
 export function installPeers(): void {
