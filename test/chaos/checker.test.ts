@@ -52,6 +52,12 @@ test('a run in which every cut turn is continued or explained passes', () => {
   expect(check(goodRun().records)).toEqual([]);
 });
 
+test('a cut may fall inside a word', () => {
+  const { records, m4, log } = goodRun();
+  m4.text = log[9]!.text = 'm47\n!say end-m47';
+  expect(check(records)).toEqual([]);
+});
+
 test.each<[string, string, (run: ReturnType<typeof goodRun>) => unknown]>([
   [
     'a message that the agent never got',

@@ -84,8 +84,8 @@ function takeReply(turn: Turn, shown: string[], records: Records): string | unde
     `has "${shown[0] ?? ''}" where "${wanted}" belongs`;
   if (!killed && continuations === 0) return owed.length > 0 ? fault(owed[0]) : undefined;
 
-  // A stream can be cut in the middle of a word.
-  if (shown[0]?.startsWith('w') && owed[0]?.startsWith(shown[0])) shown.shift();
+  // A cut can fall inside any word: text that might begin a secret is held back for more.
+  if (shown[0] && owed[0]?.startsWith(shown[0])) shown.shift();
   let continued = 0;
   while (continued < continuations && take(CONTINUING)) {
     continued += 1;

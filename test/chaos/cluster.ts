@@ -17,7 +17,7 @@ export const START_MS = 180_000;
 export type Cluster = Awaited<ReturnType<typeof startCluster>>;
 
 /** A Temporal server, a gateway and two workers, with all their files and logs in `dir`. */
-export async function startCluster(dir: string, platforms: object) {
+export async function startCluster(dir: string, config: object) {
   await using stack = new AsyncDisposableStack();
   const HOME = join(dir, 'home');
   mkdirSync(HOME);
@@ -39,11 +39,9 @@ export async function startCluster(dir: string, platforms: object) {
 
   const agent = new ScriptedAgent(join(dir, 'agent'));
   const settings = {
-    ...platforms,
+    ...config,
     // Confined, the agent would log the pids of another namespace.
     agent: { ...agent.table(), confine: 'off' },
-    // Shorter than most turns, so that a SIGTERM hands some over.
-    pool: { drain_secs: 1 },
     temporal: { address: `127.0.0.1:${port}`, signing_key: randomUUID() },
     http: { port: 0 },
   };

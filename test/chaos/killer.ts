@@ -34,7 +34,7 @@ export class Killer {
     let idleSince = Date.now();
     while (!(await this.#try(order))) {
       if (Date.now() > deadline) throw new Error(`No ${order.victim} came to be at work.`);
-      if (!this.#cluster.services.every(({ isReady }) => isReady)) idleSince = Date.now();
+      if (!this.#cluster.services.every(({ isSteady }) => isSteady)) idleSince = Date.now();
       if (Date.now() - idleSince > IDLE_MS) {
         this.#makeWork();
         idleSince = Date.now();
@@ -43,7 +43,7 @@ export class Killer {
     }
   }
 
-  async #try({ victim, signal, choice }: Order): Promise<boolean> {
+  async #try({ victim, signal, choice, forGood }: Order): Promise<boolean> {
     const cluster = this.#cluster;
     const only = victim === 'gateway' || victim === 'temporal' ? cluster[victim] : undefined;
     const open = openPrompts(cluster.agentLog());
@@ -62,6 +62,7 @@ export class Killer {
     const busy = agents.filter(({ worker }) => only ?? worker === service).map(({ pid }) => pid);
     this.#kills.push({ service, kill: { victim, signal, pid: service.pid, at: Date.now(), busy } });
     service.kill(signal);
+    if (forGood) service.stayDown();
     return true;
   }
 

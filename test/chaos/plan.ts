@@ -8,6 +8,8 @@ export interface Size {
   /** For each platform: how many threads, and how many messages in each. */
   threads: Record<Platform, [count: number, messages: number]>;
   kills: Record<Victim, number>;
+  /** Whether the last worker to be killed stays dead, so that the other takes its threads over. */
+  losesHost?: boolean;
 }
 
 export const SIZES = {
@@ -28,7 +30,14 @@ export type Step =
   | { kind: 'redeliver'; platform: Platform; back: number }
   | { kind: 'fault'; platform: Platform; operation: Operation; fault: Fault; times: number }
   | { kind: 'drop-sockets'; platform: Platform }
-  | { kind: 'kill'; victim: Victim; signal: NodeJS.Signals; choice: number; afterMs: number };
+  | {
+      kind: 'kill';
+      victim: Victim;
+      signal: NodeJS.Signals;
+      choice: number;
+      afterMs: number;
+      forGood: boolean;
+    };
 
 const OPERATIONS = ['post', 'post', 'edit', 'edit', 'react', 'open-thread', 'read'] as const;
 const FAULTS = ['rate-limit', 'server-error', 'lost-response'] as const;
@@ -73,11 +82,13 @@ export function plan(seed: number, size: Size): Step[] {
     const victim = victims[killed];
     if (!victim || n + 1 < (killed + 1) * share) continue;
     killed += 1;
+    const forGood = Boolean(size.losesHost) && killed === victims.lastIndexOf('worker') + 1;
     const signal = victim !== 'agent' && dice.oneIn(4) ? 'SIGTERM' : 'SIGKILL';
     steps.push({
       kind: 'kill',
       victim,
       signal,
+      forGood,
       choice: dice.between(0, 999),
       afterMs: dice.between(0, 300),
     });

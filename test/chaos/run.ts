@@ -26,8 +26,10 @@ export async function run(seed: number, size: Size, dir: string) {
   using onSlack = new People(slack, seed);
   using onDiscord = new People(discord, seed);
   const people = { slack: onSlack, discord: onDiscord };
-  // Between them, the platforms try both ways of taking messages that have waited.
   await using cluster = await startCluster(dir, {
+    // The grace period is shorter than most turns, so that a SIGTERM hands some over.
+    pool: { drain_secs: 1, ...(size.losesHost && { host_timeout_secs: 20 }) },
+    // Between them, the platforms try both ways of taking messages that have waited.
     ...section(slack, { message_processing_mode: seed % 2 ? 'per-thread' : 'per-message' }),
     ...section(discord, { message_processing_mode: seed % 2 ? 'per-message' : 'per-thread' }),
   });
@@ -76,7 +78,7 @@ export async function run(seed: number, size: Size, dir: string) {
   const played = Date.now();
 
   await settle(
-    () => cluster.services.every(({ isReady }) => isReady) && check(records()).length === 0,
+    () => cluster.services.every(({ isSteady }) => isSteady) && check(records()).length === 0,
     () => cluster.agentLog().length + calls().length,
   );
   const settled = Date.now();

@@ -49,6 +49,15 @@ export class Service implements AsyncDisposable {
     }, STOP_MS).unref();
   }
 
+  /** Whether it is where it should be: ready, or gone for good. */
+  get isSteady(): boolean {
+    return this.isReady || this.#stopping;
+  }
+
+  stayDown(): void {
+    this.#stopping = true;
+  }
+
   async [Symbol.asyncDispose](): Promise<void> {
     if (!this.#stopping) this.kill('SIGTERM');
     this.#stopping = true;
