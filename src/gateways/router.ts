@@ -129,7 +129,7 @@ export class Router {
       this.#audit(event, 'refusal', this.#refusal(key));
       return this.#respond(event, plain('You are not allowed to do that here.'));
     }
-    this.#audit(event, action.role === 'approver' ? 'decision' : 'command', name);
+    this.#audit(event, 'command', name);
     const answer = await action.run({ eventId: id, at, sender, thread, threads });
     if (answer && !sender.isBot) this.#respond(event, answer);
   }

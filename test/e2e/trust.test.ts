@@ -119,7 +119,9 @@ describeNeeding([bubblewrap], 'with default settings', () => {
       const audit = (kind: string) => lines().filter((line) => line.audit === kind);
       expect(audit('prompt')).toMatchObject([{ user: alice }]);
       expect(audit('refusal')).toMatchObject([{ user: mallory }]);
-      expect(audit('decision')).toMatchObject([{ user: bob }]);
+      expect(audit('decision')).toMatchObject([
+        { user: bob, effect: 'allow', title: 'make build' },
+      ]);
       expect(audit('tool').filter(({ title }) => title === 'notes.md')).toHaveLength(1);
     });
   });
