@@ -1,4 +1,4 @@
-import type { MessageRef, Person, ThreadRef } from './places.ts';
+import type { Attachment, MessageRef, Person, ThreadRef } from './places.ts';
 import type { Block, Draft, Post } from './post.ts';
 
 /**
@@ -9,6 +9,13 @@ import type { Block, Draft, Post } from './post.ts';
  */
 export interface Chat {
   readonly format: ChatFormat;
+
+  /** A channel itself, as a place to post at its top level. */
+  channel(channelId: string): ThreadRef;
+  /** The thread under a channel's message, whether or not it has been opened. */
+  threadUnder(channelId: string, messageId: string): ThreadRef;
+  /** The bot's DM with a person, as a place to post. */
+  direct(userId: string): Promise<ThreadRef>;
 
   /** Makes the thread under its first message, unless it exists. */
   openThread(thread: ThreadRef, title: string): Promise<void>;
@@ -32,6 +39,15 @@ export interface Chat {
   /** The bot's own reactions on a message, as Unicode. */
   ownReactions(thread: ThreadRef, message: MessageRef): Promise<string[]>;
 
+  /**
+   * A file's bytes, from the platform's own hosts and by a link that is fresh. A file that is too
+   * large, gone or not readable by the bot gives a `ChatError` whose message says so.
+   */
+  download(
+    source: { thread: ThreadRef; message: MessageRef; attachment: Attachment },
+    limits: { maxBytes: number; signal: AbortSignal },
+  ): Promise<Uint8Array>;
+
   /** What was said in a thread, newest first, down to and including its first message. */
   history(thread: ThreadRef): AsyncIterable<PastMessage>;
 }
@@ -48,6 +64,8 @@ export interface ChatFormat {
   measure(block: Block): number;
   /** Whether the platform draws Markdown tables itself. */
   readonly drawsTables: boolean;
+  /** The largest file that can be sent. */
+  readonly uploadBytes: number;
 }
 
 export interface PastMessage {
@@ -56,8 +74,11 @@ export interface PastMessage {
   at: number;
   author: Person;
   isOwn: boolean;
-  /** Plain text or ordinary Markdown, free of the platform's markup. */
+  /** Plain text or ordinary Markdown, free of the platform's markup and of the bot's mention. */
   text: string;
+  mentionsBot: boolean;
+  /** Links that people can open, with no token in them. */
+  files: { name: string; url: string }[];
   buttonIds: string[];
 }
 

@@ -1,5 +1,5 @@
-import type { MessageRef, Person, ThreadRef } from './places.ts';
-import type { Post } from './post.ts';
+import type { Attachment, Mention, MessageRef, Person, ThreadRef } from './places.ts';
+import type { Post, Upload } from './post.ts';
 
 /** Something that happened on a platform, in no platform's format. Expect each one twice. */
 export type ChatEvent = MessageEvent | RevisionEvent | CommandEvent | ClickEvent | DeletionEvent;
@@ -19,7 +19,21 @@ export interface Sender extends Person {
 interface PersonEvent extends BaseEvent {
   sender: Sender;
   /** Answers the sender: privately where the platform can, else beside what they wrote. */
-  respond(post: Post): Promise<void>;
+  respond(post: Post, extras?: ResponseExtras): Promise<void>;
+}
+
+export interface ResponseExtras {
+  file?: Upload;
+  /** After a click in an earlier answer: take that one's place, where the platform can. */
+  replace?: boolean;
+}
+
+/** A use of the platform's own controls. The listener has acknowledged it. */
+interface ControlEvent extends PersonEvent {
+  /** Where it was used: the thread or, at channel level, the channel itself. */
+  place: ThreadRef;
+  /** Absent at channel level. */
+  thread?: ThreadRef;
 }
 
 /** A message from a person or from another bot. The bot's own and system messages are left out. */
@@ -32,6 +46,9 @@ export interface MessageEvent extends PersonEvent {
   opensThread: boolean;
   /** Plain text, less the bot's own mention. Other mentions read `@name (id)`. */
   text: string;
+  /** Everyone that `text` mentions. */
+  mentions: Mention[];
+  attachments: Attachment[];
   /** `bot`: it mentions this bot or one of its roles. `other`: it opens with another's mention. */
   addressee: 'bot' | 'other' | 'nobody';
   /** The message that it replies to, forwards or shares. */
@@ -48,23 +65,22 @@ export interface RevisionEvent extends BaseEvent {
   text?: string;
 }
 
-/** One of the platform's own slash commands. The listener has acknowledged it. */
-export interface CommandEvent extends PersonEvent {
+/** One of the platform's own slash commands. */
+export interface CommandEvent extends ControlEvent {
   kind: 'command';
   name: string;
-  /** What follows the name, as it would be typed. */
-  text: string;
-  channelId: string;
-  isDirect: boolean;
-  /** Absent at channel level. */
-  thread?: ThreadRef;
+  /** Its options by name where the platform asks for each, or else the text that follows it. */
+  input: Record<string, string> | string;
+  /** Everyone that `input` mentions, where each reads `@name (id)`. */
+  mentions: Mention[];
 }
 
-/** A press of one of our buttons. The listener has acknowledged it. */
-export interface ClickEvent extends PersonEvent {
+/** A press of one of our buttons, a pick from a menu, or a form that was filled in. */
+export interface ClickEvent extends ControlEvent {
   kind: 'click';
   buttonId: string;
-  thread: ThreadRef;
+  /** What was picked or typed. */
+  value?: string;
 }
 
 /** A thread was deleted. */

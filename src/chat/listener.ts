@@ -31,6 +31,16 @@ export interface Inbox {
 export interface CommandListing {
   name: string;
   description: string;
+  /** Those that are required come first. */
+  options?: readonly CommandOption[];
+}
+
+export interface CommandOption {
+  name: string;
+  description: string;
+  /** Only a hint for the platform's own form: every value arrives as text. */
+  type: 'text' | 'integer' | 'boolean';
+  required?: boolean;
 }
 
 /** What the start-up lines say of a platform. */

@@ -26,3 +26,23 @@ export const Person = z.object({
   isBot: z.boolean(),
 });
 export type Person = z.infer<typeof Person>;
+
+/** A person, or a role or user group, named in a message. */
+export const Mention = z.object({
+  kind: z.enum(['user', 'role']),
+  id: z.string(),
+  name: z.string(),
+});
+export type Mention = z.infer<typeof Mention>;
+
+/** A file on a message. Only this reference is stored; `Chat.download` gets the bytes. */
+export const Attachment = z.object({
+  id: z.string(),
+  name: z.string(),
+  /** As the platform gives it, which may be wrong or missing. */
+  contentType: z.string().optional(),
+  bytes: z.number(),
+  /** A voice message or clip. */
+  isVoice: z.boolean(),
+});
+export type Attachment = z.infer<typeof Attachment>;

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Mention } from './places.ts';
 
 export const StepState = z.enum(['pending', 'running', 'done', 'failed']);
 export type StepState = z.infer<typeof StepState>;
@@ -7,6 +8,9 @@ export type StepState = z.infer<typeof StepState>;
 export const Block = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('markdown'), text: z.string() }),
   z.object({ kind: z.literal('text'), text: z.string() }),
+  z.object({ kind: z.literal('quote'), text: z.string() }),
+  /** Text with mentions in it. Each pings only if its id is in the post's `notify`. */
+  z.object({ kind: z.literal('line'), parts: z.array(z.union([z.string(), Mention])) }),
   /** Small print from the bridge itself. */
   z.object({ kind: z.literal('note'), text: z.string() }),
   z.object({ kind: z.literal('code'), text: z.string(), language: z.string().optional() }),
@@ -20,14 +24,42 @@ export const Button = z.object({
   id: z.string(),
   label: z.string(),
   style: z.enum(['primary', 'danger']).optional(),
+  /** Pressing it opens a form with one text field, and the click comes with what was typed. */
+  form: z.boolean().optional(),
 });
 export type Button = z.infer<typeof Button>;
+
+/** The most options that a menu holds, on any platform. */
+export const MENU_OPTIONS = 25;
+
+/** A list to pick from. The platform shortens labels that are too long for it. */
+export const Menu = z.object({
+  /** Comes back in the click, like a button's. */
+  id: z.string(),
+  placeholder: z.string(),
+  options: z.array(
+    z.object({
+      /** Comes back as the click's value. At most 75 characters. */
+      value: z.string(),
+      label: z.string(),
+      description: z.string().optional(),
+    }),
+  ),
+});
+export type Menu = z.infer<typeof Menu>;
+
+/** A file to send. It never passes through Temporal. */
+export interface Upload {
+  name: string;
+  data: Uint8Array;
+}
 
 /** One chat message of ours, in no platform's format. */
 export const Post = z.object({
   blocks: z.array(Block),
   buttons: z.array(Button).optional(),
-  /** Ids of the people to ping. Nothing else in a post ever pings anyone. */
+  menu: Menu.optional(),
+  /** Ids to ping; one that no `line` holds is a person's, and is added. Nothing else ever pings. */
   notify: z.array(z.string()).optional(),
   /** More is coming, so the last block may hold half-written Markdown. */
   live: z.boolean().optional(),

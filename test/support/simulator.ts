@@ -12,6 +12,8 @@ export interface Simulator extends AsyncDisposable {
   readonly users: { alice: string; bob: string; mallory: string; otherBot: string; bot: string };
   /** The platform's markup for a mention. */
   mention(userId: string): string;
+  /** A role or user group named `team`, with the markup that mentions it. */
+  readonly team: { id: string; mention: string };
 
   /** Writes in `channels.main` as alice, unless told otherwise. Works while the bot is away. */
   say(text: string, options?: SayOptions): SeenMessage;
@@ -22,13 +24,41 @@ export interface Simulator extends AsyncDisposable {
   redeliver(message: SeenMessage): void;
   /** Presses a button, by label, as it stood in this copy of the message. Resolves on the ack. */
   click(message: SeenMessage, label: string, options?: { user?: string }): Promise<void>;
-  /** Runs a command in a thread, the way that is usual on the platform. */
-  command(line: string, options: { thread: string; user?: string }): Promise<void>;
+  /** Picks an option, by its label, from the message's menu. */
+  pick(message: SeenMessage, label: string, options?: { user?: string }): Promise<void>;
+  /** Presses a button that opens a form, types `text` and submits it. */
+  fill(
+    message: SeenMessage,
+    label: string,
+    text: string,
+    options?: { user?: string },
+  ): Promise<void>;
+  /**
+   * Runs a command the way that is usual on the platform: in a thread, in the user's DM, or else in
+   * a channel. `values` are its options; where there is no form for them, they are typed after the
+   * name, in order, as `name:value`.
+   */
+  command(
+    line: string,
+    options: Pick<SayOptions, 'user' | 'thread' | 'channel' | 'direct'> & {
+      values?: Record<string, string>;
+    },
+  ): Promise<void>;
+  /** Fills a thread with messages from alice, `old 1` to `old <count>`, and sends no events. */
+  backfill(thread: string, count: number, options?: { agoMs?: number; padding?: number }): void;
+  /** Makes every link to an attachment that has been given out so far stop working, if links can. */
+  expireLinks(): void;
 
   /** Copies of a thread's messages as they now stand, oldest first, its first message included. */
   messages(thread: string): SeenMessage[];
   /** The texts that only this person was shown, oldest first. */
   privateTexts(user: string): string[];
+  /** The same, as messages that can be clicked. A file that was sent to them alone is among them. */
+  privateMessages(user: string): SeenMessage[];
+  /** The top level of a channel, oldest first. */
+  channelMessages(channel: string): SeenMessage[];
+  /** All of a person's DM with the bot, its threads included, oldest first. */
+  directMessages(user: string): SeenMessage[];
   /** Calls `listener` when a write by the bot arrives. Returns a function that ends the calls. */
   onWrite(listener: (message: SeenMessage) => void): () => void;
   /** Every API call so far. */
@@ -60,6 +90,7 @@ export interface SayOptions {
   direct?: boolean;
   /** Replies to, or shares, this message. */
   quote?: SeenMessage;
+  files?: { name: string; data: Uint8Array; contentType?: string; isVoice?: boolean }[];
 }
 
 export interface SeenMessage {
@@ -71,6 +102,9 @@ export interface SeenMessage {
   text: string;
   /** Labels of the buttons that can be pressed. */
   buttons: string[];
+  /** Labels of its menu's options. */
+  menu: string[];
+  files: { name: string; data: Uint8Array }[];
   /** The bot's reactions, as Unicode, in the order added. */
   reactions: string[];
   /** Who or what the message has ever pinged: user ids, role ids or `everyone`. */
