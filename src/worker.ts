@@ -1,20 +1,12 @@
 import { Worker, type WorkerOptions } from '@temporalio/worker';
-import type { Logger } from 'pino';
+import { authActivities } from './activities/auth.ts';
 import { chatActivities } from './activities/chat.ts';
+import { cronActivities } from './activities/cron.ts';
 import { hostActivities, placementActivities } from './activities/host.ts';
-import type { Chats } from './chat/chat.ts';
+import type { ActivityParts } from './activities/parts.ts';
 import { hostQueue, sharedQueue } from './contracts/ids.ts';
 import { workflowBundle } from './temporal/bundle.ts';
 import type { TemporalConnection } from './temporal/connection.ts';
-import type { Host } from './turns/host.ts';
-
-export interface WorkerParts {
-  bot: string;
-  temporal: TemporalConnection;
-  host: Host;
-  chats: Chats;
-  log: Logger;
-}
 
 export interface Workers extends AsyncDisposable {
   readonly isPolling: boolean;
@@ -23,13 +15,12 @@ export interface Workers extends AsyncDisposable {
 }
 
 /** Runs two Temporal workers: one for the bot's shared queue, and one for this host's own. */
-export async function startWorkers({
-  bot,
-  temporal,
-  host,
-  chats,
-  log,
-}: WorkerParts): Promise<Workers> {
+export async function startWorkers(
+  temporal: TemporalConnection,
+  parts: ActivityParts,
+): Promise<Workers> {
+  const { host, chats, log } = parts;
+  const bot = parts.settings.name;
   const bundle = await workflowBundle();
   const common = {
     connection: await temporal.connectWorker(),
@@ -45,10 +36,17 @@ export async function startWorkers({
       ...common,
       taskQueue: sharedQueue(bot),
       workflowBundle: bundle,
-      activities: { ...chatActivities(chats, log), ...placementActivities(host) },
+      activities: {
+        ...chatActivities(chats, log),
+        ...placementActivities(host),
+        ...cronActivities(parts),
+        ...authActivities(parts),
+      },
       // By default, a dead worker keeps its threads' next tasks for 10 s.
       stickyQueueScheduleToStartTimeout: '1s',
       maxCachedWorkflows: 500,
+      // Tasks share one thread, and their clock runs from the poll: taking more only times them out.
+      maxConcurrentWorkflowTaskExecutions: 8,
     }),
     Worker.create({
       ...common,

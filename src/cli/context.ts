@@ -7,6 +7,7 @@ import type { Health } from './health.ts';
 /** What every part of a running longthread is started with. */
 export interface Context extends LoadedSettings {
   stateDir: StateDir;
+  signingKey: string;
   mask: Mask;
   log: Logger;
   health: Health;

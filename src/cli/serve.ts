@@ -4,7 +4,6 @@ import { loadSettings } from '../config/load.ts';
 import { createMask } from '../config/mask.ts';
 import { openStateDir } from '../config/state-dir.ts';
 import { loadPlatforms } from '../gateways/platforms.ts';
-import { Threads } from '../temporal/threads.ts';
 import type { Context } from './context.ts';
 import { serveHealth, type Health } from './health.ts';
 import { createLog } from './log.ts';
@@ -37,6 +36,7 @@ export async function serve(roles: Role[], file: string | undefined): Promise<vo
   const context: Context = {
     ...loaded,
     stateDir,
+    signingKey: settings.temporal.signing_key ?? stateDir.signingKey,
     mask,
     log,
     health,
@@ -49,16 +49,17 @@ export async function serve(roles: Role[], file: string | undefined): Promise<vo
   if (http.note) say(http.note);
   say(`Health: ${http.url}/readyz`);
   const cli = await chooseServer(context, roles.length > 1);
-  const pool = roles.includes('worker') ? await startPool(context, cli) : undefined;
-  const [temporal, platforms] = await Promise.all([
+  const agents = roles.includes('worker') ? await startPool(context, cli) : undefined;
+  const [connection, platforms] = await Promise.all([
     startTemporal(context, cli),
     loadPlatforms(settings, log),
   ]);
-  const access = { client: temporal.client, bot: settings.name, closing: closing.signal, log };
-  const threads = new Threads(access);
-  const worker = pool && (await startWorker(context, { pool, temporal, threads, platforms }));
+  const temporal = { client: connection.client, bot: settings.name, closing: closing.signal, log };
+  const worker =
+    agents && (await startWorker(context, { agents, connection, temporal, platforms }));
   stack.defer(() => closing.abort());
-  if (roles.includes('gateway')) await startGateways(context, access, platforms);
+  if (roles.includes('gateway'))
+    await startGateways(context, temporal, platforms, connection.uiUrl);
   health.delete('longthread');
   say('Ready.');
   flushCompileCache();

@@ -1,10 +1,11 @@
 import { wait } from '../chat/persist.ts';
-import type { AccessSettings, Settings } from '../config/settings.ts';
 import { SetupError } from '../config/setup-error.ts';
 import type { ThreadRules } from '../contracts/signals.ts';
 import { startGateway } from '../gateways/gateway.ts';
 import type { Platform } from '../gateways/platforms.ts';
+import { threadRules } from '../gateways/thread-rules.ts';
 import { Marks } from '../temporal/marks.ts';
+import { syncSchedules } from '../temporal/schedules.ts';
 import { registerSearchAttributes } from '../temporal/search-attributes.ts';
 import { Threads, type TemporalAccess } from '../temporal/threads.ts';
 import type { Context } from './context.ts';
@@ -17,10 +18,12 @@ export async function startGateways(
   context: Context,
   temporal: TemporalAccess,
   platforms: Platform[],
+  temporalUi: string | undefined,
 ): Promise<void> {
-  const { settings, mask, closing, stack, health, say } = context;
+  const { settings, signingKey, mask, closing, stack, health, say } = context;
   const searchable = await registerSearchAttributes(temporal);
   const threads = new Threads(temporal);
+  const services = { threads, temporal, temporalUi, settings, signingKey, mask };
   const marks = new Marks(temporal);
   const gateways = stack.use(new AsyncDisposableStack());
 
@@ -29,8 +32,8 @@ export async function startGateways(
     const { name, label, access, chat } = platform;
     const log = context.log.child({ platform: name });
     const listener = platform.createListener();
-    const rules = threadRules(settings, access, searchable);
-    const parts = { platform: name, access, chat, threads, rules, mask, closing, log };
+    const rules = rulesOf(platform);
+    const parts = { ...services, platform: name, access, chat, rules, log };
     try {
       const { presence } = gateways.use(await startGateway(listener, marks, parts));
       health.set(name, () => listener.problem);
@@ -53,6 +56,13 @@ export async function startGateways(
     }
   };
 
+  const rulesOf = (platform: Platform): ThreadRules =>
+    threadRules(settings, platform.access, searchable);
+  const allRules = Object.fromEntries(
+    platforms.map((platform) => [platform.name, rulesOf(platform)]),
+  );
+  await syncSchedules(temporal, settings.cron.jobs, allRules);
+
   const problems = await Promise.all(platforms.map(connect));
   if (problems.every(Boolean)) throw new SetupError(problems.join('\n'));
   for (const [index, platform] of platforms.entries()) {
@@ -62,18 +72,4 @@ export async function startGateways(
       if (!closing.aborted) context.log.error({ err: error }, `Gave up on ${platform.label}`);
     });
   }
-}
-
-function threadRules(settings: Settings, access: AccessSettings, searchable: boolean): ThreadRules {
-  const { pool, reactions } = settings;
-  return {
-    agent: settings.default_agent,
-    joinsPrompts: access.message_processing_mode !== 'per-message',
-    maxBotTurns: access.max_bot_turns,
-    askAfterMs: settings.catch_up_ask_after,
-    idleMs: Math.ceil(pool.session_ttl_hours * 3_600_000),
-    hostTimeoutMs: Math.ceil(pool.host_timeout_secs * 1_000),
-    queuedEmoji: reactions.enabled ? reactions.emojis.queued : undefined,
-    searchable,
-  };
 }

@@ -5,7 +5,7 @@ import {
   externalAddress,
   type TemporalConnection,
 } from '../temporal/connection.ts';
-import { startEmbeddedTemporal } from '../temporal/embedded.ts';
+import { startEmbeddedTemporal, type EmbeddedTemporal } from '../temporal/embedded.ts';
 import type { Context } from './context.ts';
 
 const CHECK_MS = 1_000;
@@ -29,11 +29,10 @@ export async function chooseServer(
 export async function startTemporal(
   context: Context,
   cli: string | undefined,
-): Promise<TemporalConnection> {
-  const { settings, env, stateDir, stack, health, log, say } = context;
+): Promise<TemporalConnection & { uiUrl?: string }> {
+  const { settings, env, signingKey: key, stack, health, log, say } = context;
   const external = externalAddress(settings.temporal, env);
-  const address = cli && (await startEmbedded(context, cli));
-  const key = settings.temporal.signing_key ?? stateDir.signingKey;
+  const { address, uiUrl } = cli ? await startEmbedded(context, cli) : {};
   const temporal = stack.use(
     await connectTemporal({
       settings: settings.temporal,
@@ -57,15 +56,15 @@ export async function startTemporal(
         (error: Error) => `does not answer (${error.message})`,
       ),
   );
-  return temporal;
+  return { ...temporal, uiUrl };
 }
 
-async function startEmbedded(context: Context, cli: string): Promise<string> {
+async function startEmbedded(context: Context, cli: string): Promise<EmbeddedTemporal> {
   const { settings, stateDir, stack, log, say } = context;
   const server = stack.use(
     await startEmbeddedTemporal({ cli, stateDir: stateDir.path, settings: settings.temporal, log }),
   );
   for (const note of server.notes) say(note);
   say(`Temporal: embedded on ${server.address}, with its UI at ${server.uiUrl}`);
-  return server.address;
+  return server;
 }

@@ -1,14 +1,17 @@
+import type { ActivityParts } from '../activities/parts.ts';
 import { workflowLink } from '../activities/workflow-link.ts';
 import { prepareConfinement } from '../agents/confinement.ts';
 import { Pool } from '../agents/pool.ts';
 import { ChatError, type Chats } from '../chat/chat.ts';
 import type { Platform } from '../gateways/platforms.ts';
 import { installRuntime, type TemporalConnection } from '../temporal/connection.ts';
-import type { Threads } from '../temporal/threads.ts';
+import { Threads, type TemporalAccess } from '../temporal/threads.ts';
 import { Host } from '../turns/host.ts';
 import { Journal } from '../turns/journal.ts';
 import { startWorkers, type Workers } from '../worker.ts';
 import type { Context } from './context.ts';
+
+type Agents = Pick<ActivityParts, 'pool' | 'confinement'>;
 
 const POLICIES = {
   ask: 'asks before it acts',
@@ -17,7 +20,10 @@ const POLICIES = {
 };
 
 /** Checks the agents and starts the spare, which can then warm up while Temporal starts. */
-export async function startPool(context: Context, temporalCli: string | undefined): Promise<Pool> {
+export async function startPool(
+  context: Context,
+  temporalCli: string | undefined,
+): Promise<Agents> {
   const { settings, env, stateDir, privateFiles, mask, log, stack, say } = context;
   const agents = Object.values(settings.agents);
   const hidden = { files: privateFiles, folders: [stateDir.path] };
@@ -43,15 +49,22 @@ export async function startPool(context: Context, temporalCli: string | undefine
     );
   }
   for (const warning of confinement.warnings) log.warn(warning);
-  return pool;
+  return { pool, confinement };
 }
 
 export async function startWorker(
   context: Context,
-  parts: { pool: Pool; temporal: TemporalConnection; threads: Threads; platforms: Platform[] },
+  parts: {
+    agents: Agents;
+    connection: TemporalConnection;
+    temporal: TemporalAccess;
+    platforms: Platform[];
+  },
 ): Promise<{ host: Host; workers: Workers }> {
-  const { settings, stateDir, log, stack, health, say } = context;
-  const { pool, temporal, threads, platforms } = parts;
+  const { settings, stateDir, mask, log, stack, health, say } = context;
+  const { agents, connection, temporal, platforms } = parts;
+  const { pool } = agents;
+  const threads = new Threads(temporal);
   const chats: Chats = (name) => {
     const platform = platforms.find((candidate) => candidate.name === name);
     if (platform) return platform.chat;
@@ -60,11 +73,13 @@ export async function startWorker(
   const name = stateDir.hostName;
   const journal = stack.use(new Journal(stateDir.path));
   const link = workflowLink(threads, name);
-  const host = new Host({ name, pool, chats, journal, link, settings, log });
+  const host = new Host({ name, pool, chats, journal, link, settings, mask, log });
   host.recover();
 
   installRuntime(log);
-  const workers = stack.use(await startWorkers({ bot: settings.name, temporal, host, chats, log }));
+  const workers = stack.use(
+    await startWorkers(connection, { ...context, ...agents, host, chats, threads, temporal }),
+  );
   // The host lets go first, so that the workers have no activity left to wait for.
   stack.use(host);
   health.set('worker', () => (workers.isPolling ? undefined : 'is not polling'));

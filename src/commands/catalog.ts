@@ -1,53 +1,49 @@
-import { parseButtonId } from '../contracts/buttons.ts';
-import { signalling, type Action, type Command } from './command.ts';
+import { buttonWords } from '../contracts/buttons.ts';
+import { AUTH } from './auth.ts';
+import type { Action, Command } from './command.ts';
+import { EXPORT } from './export.ts';
+import { REMINDERS } from './reminders.ts';
+import { SESSION } from './session/index.ts';
+import { TURN } from './turn.ts';
 
-export const COMMANDS: readonly Command[] = [
-  {
-    name: 'cancel',
-    description: 'Stop the running turn. Waiting messages are kept.',
-    ...signalling('prompter', { kind: 'cancel' }),
-  },
-  {
-    name: 'reset',
-    description: 'Stop, drop waiting messages and start a new session.',
-    ...signalling('prompter', { kind: 'reset' }),
-  },
-  {
-    name: 'approve',
-    description: 'Allow, once, what the agent is asking to do.',
-    ...signalling('approver', { kind: 'decision', pick: 'allow' }),
-  },
-  {
-    name: 'deny',
-    description: 'Refuse what the agent is asking to do.',
-    ...signalling('approver', { kind: 'decision', pick: 'deny' }),
-  },
-];
+const FEATURES = [TURN, SESSION, REMINDERS, EXPORT, AUTH];
+
+export const HELP: Command = {
+  name: 'help',
+  description: 'List these commands.',
+  role: 'prompter',
+  run: async () => ({
+    blocks: [
+      { kind: 'text', text: 'Mention me to start a thread, and reply there to go on.' },
+      { kind: 'text', text: COMMANDS.map(usage).join('\n') },
+      {
+        kind: 'note',
+        text: 'Each also works typed after a mention. Any other /word goes to the agent.',
+      },
+    ],
+  }),
+};
+
+export const COMMANDS: readonly Command[] = [...FEATURES.flatMap(({ commands }) => commands), HELP];
 
 export function findCommand(name: string): Command | undefined {
   return COMMANDS.find((command) => command.name === name.toLowerCase());
 }
 
 /** The command of ours that a message starts with. Any other `/word` is for the agent. */
-export function typedCommand(text: string): Command | undefined {
-  const name = /^\/(\S+)/.exec(text)?.[1];
-  return name === undefined ? undefined : findCommand(name);
+export function typedCommand(text: string): { command: Command; rest: string } | undefined {
+  const [, name = '', rest = ''] = /^\/(\S+)\s*(.*)/s.exec(text) ?? [];
+  const command = findCommand(name);
+  return command && { command, rest };
 }
 
 export function buttonAction(buttonId: string): Action | undefined {
-  const button = parseButtonId(buttonId);
-  switch (button?.[0]) {
-    case 'stop':
-      return signalling('prompter', { kind: 'cancel', turnId: button[1] });
-    case 'answer':
-      return signalling('approver', { kind: 'decision', questionId: button[1], pick: button[2] });
-    case 'late':
-      return signalling('prompter', {
-        kind: 'release',
-        messageId: button[1],
-        run: button[2] === 'run',
-      });
-    default:
-      return undefined;
-  }
+  const [verb = '', ...words] = buttonWords(buttonId);
+  const feature = FEATURES.find(({ buttons = {} }) => Object.hasOwn(buttons, verb));
+  return feature?.buttons?.[verb]?.(words);
+}
+
+function usage({ name, options = [], description }: Command): string {
+  const names = options.map((option) => (option.required ? option.name : `[${option.name}]`));
+  return `/${[name, ...names].join(' ')}: ${description}`;
 }

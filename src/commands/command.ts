@@ -1,49 +1,66 @@
-import type { Sender } from '../chat/events.ts';
+import type { Logger } from 'pino';
+import type { Chat } from '../chat/chat.ts';
+import type { ResponseExtras, Sender } from '../chat/events.ts';
 import type { CommandListing } from '../chat/listener.ts';
-import type { ThreadRef } from '../chat/places.ts';
-import { plain, type Post } from '../chat/post.ts';
-import type { Request } from '../contracts/signals.ts';
-import type { Threads } from '../temporal/threads.ts';
+import type { Mention, ThreadRef } from '../chat/places.ts';
+import type { Post } from '../chat/post.ts';
+import type { Mask } from '../config/mask.ts';
+import type { Settings } from '../config/settings.ts';
+import type { ThreadRules } from '../contracts/signals.ts';
+import type { TemporalAccess, Threads } from '../temporal/threads.ts';
 
-/** Who may do something, by the access rule. */
-export type Role = 'prompter' | 'approver';
+/** Who may do something, by the access rule. Approvers and admins are always people. */
+export type Role = 'prompter' | 'approver' | 'admin';
+
+/** What a command can reach, on the platform where it was used. */
+export interface Services {
+  platform: string;
+  chat: Chat;
+  threads: Threads;
+  temporal: TemporalAccess;
+  /** The address of Temporal's UI, where we know it. */
+  temporalUi: string | undefined;
+  settings: Settings;
+  rules: ThreadRules;
+  signingKey: string;
+  mask: Mask;
+  log: Logger;
+}
+
+/** Shown only to the person who asked. */
+export type Answer = Post & ResponseExtras;
 
 /** One use of a command or a button, on any platform. */
-export interface Call {
+export interface Call extends Services {
   eventId: string;
   at: number;
   sender: Sender;
+  /** The thread or, at channel level, the channel itself. */
+  place: ThreadRef;
   /** Absent at channel level. */
   thread: ThreadRef | undefined;
-  threads: Threads;
+  /** A command's options, by name. What a click picked or typed is under `value`. */
+  input: Record<string, string | undefined>;
+  mentions: Mention[];
+  /** Sends a further answer when slow work ends. The thread's next event does not wait for it. */
+  followUp: (answer: Promise<Answer | undefined>) => void;
 }
 
-/** Something that a person can ask of the bridge itself. What it returns is shown to them alone. */
+/** Something that a person can ask of the bridge itself. */
 export interface Action {
   role: Role;
-  run(call: Call): Promise<Post | undefined>;
+  /** It works in a DM even where DMs are off. */
+  worksInAnyDm?: boolean;
+  run(call: Call): Promise<Answer | undefined>;
 }
 
-export interface Command extends Action, CommandListing {}
+export interface Command extends Action, CommandListing {
+  /** Reads text that was typed after the name, where `name:value` pairs are not natural enough. */
+  parse?(text: string, mentions: Mention[]): Record<string, string>;
+}
 
-type Origin = 'eventId' | 'at' | 'by';
-type Wish<R = Request> = R extends Request ? Omit<R, Origin> : never;
-
-/** An action that is one signal to the thread's workflow, which says what came of it. */
-export function signalling(role: Role, wish: Wish): Action {
-  return {
-    role,
-    async run({ eventId, at, sender, thread, threads }) {
-      const receipt =
-        thread && (await threads.request(thread, { ...wish, eventId, at, by: sender }));
-      switch (receipt?.kind) {
-        case 'applied':
-          return receipt.text === undefined ? undefined : plain(receipt.text);
-        case 'stored':
-          return plain('Noted. It takes effect as soon as a worker is running.');
-        default:
-          return plain('That works in a thread where I am working. Mention me to start one.');
-      }
-    },
-  };
+/** Commands that belong together, with their buttons by the first word of the button's id. */
+export interface Feature {
+  commands: Command[];
+  buttons?: Record<string, (words: string[]) => Action>;
 }

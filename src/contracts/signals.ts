@@ -7,6 +7,8 @@ export const ThreadRules = z.object({
   agent: z.string(),
   /** Whether waiting messages join into one turn. */
   joinsPrompts: z.boolean(),
+  /** Whether a message goes into the running turn at once. */
+  steers: z.boolean(),
   maxBotTurns: z.number(),
   askAfterMs: z.number(),
   idleMs: z.number(),
@@ -29,6 +31,7 @@ export const Signal = z.discriminatedUnion('kind', [
   event.extend({
     kind: z.literal('prompt'),
     prompt: Prompt,
+    mentioned: z.boolean(),
     /** It has no mention, and counts only while no other bot has spoken in the thread. */
     onlyIfSoleBot: z.boolean(),
     rules: ThreadRules,

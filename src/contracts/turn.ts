@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { MessageRef, Person, ThreadRef } from '../chat/places.ts';
+import { Attachment, MessageRef, Person, ThreadRef } from '../chat/places.ts';
 
 /** One chat message for the agent. */
 export const Prompt = z.object({
@@ -8,6 +8,7 @@ export const Prompt = z.object({
   sender: Person,
   text: z.string(),
   quote: z.object({ author: z.string(), text: z.string() }).optional(),
+  attachments: z.array(Attachment).optional(),
 });
 export type Prompt = z.infer<typeof Prompt>;
 

@@ -2,7 +2,7 @@ import type { MessageEvent, Sender } from '../chat/events.ts';
 import type { Role } from '../commands/command.ts';
 import type { AccessSettings } from '../config/settings.ts';
 
-export interface Place {
+interface Place {
   channelId: string;
   isDirect: boolean;
 }
@@ -23,11 +23,13 @@ export function refusedBy(
 ): string | undefined {
   const closed = closedBy(access, place);
   if (closed) return closed;
-  if (role === 'approver') {
-    if (sender.isBot) return 'approvers';
-    if (access.approvers.length > 0) {
-      return access.approvers.includes(sender.id) ? undefined : 'approvers';
-    }
+  if (role === 'admin') {
+    // An open channel never makes anyone an admin.
+    const admins = access.admin_users.length > 0 ? access.admin_users : access.allowed_users;
+    return admins.includes(sender.id) && !sender.isBot ? undefined : 'admin_users';
+  }
+  if (role === 'approver' && (sender.isBot || access.approvers.length > 0)) {
+    return access.approvers.includes(sender.id) && !sender.isBot ? undefined : 'approvers';
   }
   if (sender.isBot) {
     if (access.allow_bot_messages === 'off') return 'allow_bot_messages';

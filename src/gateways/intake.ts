@@ -7,6 +7,7 @@ import type { ThreadRef } from '../chat/places.ts';
 import { plain } from '../chat/post.ts';
 import { refusedBy } from './access.ts';
 import { Lanes } from './lanes.ts';
+import { respond } from './person-event.ts';
 import { Router, type RouterParts } from './router.ts';
 
 /** Allows for events on their way to us, and for a platform's clock that runs behind ours. */
@@ -74,7 +75,8 @@ export class Intake implements Inbox {
    * in a rollout, the message before this one may have gone to the other gateway.
    */
   async #fillGap(thread: ThreadRef, event: ChatEvent): Promise<void> {
-    const { access, closing, log } = this.#parts;
+    const { access, log } = this.#parts;
+    const { closing } = this.#parts.temporal;
     if (this.#gapless.has(thread.id) || !('sender' in event)) return;
     if (refusedBy(access, event.sender, thread, 'prompter')) return;
     const connection = this.#connections;
@@ -91,7 +93,8 @@ export class Intake implements Inbox {
   }
 
   async #catchUp(connection: number): Promise<void> {
-    const { threads, platform, closing, log } = this.#parts;
+    const { threads, platform, log } = this.#parts;
+    const { closing } = this.#parts.temporal;
     const isCurrent = (): boolean => connection === this.#connections && !closing.aborted;
     const scan = async (): Promise<void> => {
       for await (const batch of this.#listener.missed(this.#mark, () => threads.list(platform))) {
@@ -116,19 +119,15 @@ export class Intake implements Inbox {
 
   /** Rejects only on shutdown. The event then stays pending, and the next start reads it again. */
   async #route(event: ChatEvent): Promise<void> {
-    const { closing, log } = this.#parts;
+    const { log, temporal } = this.#parts;
     if (this.#routed.has(event.id)) return;
     try {
       await this.#router.route(event);
     } catch (error) {
-      if (closing.aborted) throw error;
+      if (temporal.closing.aborted) throw error;
       log.error({ err: error, event: event.id }, 'An event could not be taken');
-      if ('respond' in event && !event.sender.isBot) {
-        const text = 'That was not taken, because of an error that is in my log. Please try again.';
-        await event.respond(plain(text)).catch((cause: unknown) => {
-          log.warn({ err: cause }, 'Could not answer in chat');
-        });
-      }
+      const text = 'That was not taken, because of an error that is in my log. Please try again.';
+      if ('sender' in event) respond(event, plain(text), log);
     }
     this.#routed.set(event.id, true);
   }

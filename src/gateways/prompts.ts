@@ -1,40 +1,36 @@
 import { LRUCache } from 'lru-cache';
-import type { Chat } from '../chat/chat.ts';
+import type { PastMessage } from '../chat/chat.ts';
 import type { MessageEvent } from '../chat/events.ts';
 import { persist } from '../chat/persist.ts';
 import type { ThreadRef } from '../chat/places.ts';
-import type { Mask } from '../config/mask.ts';
+import { typedCommand } from '../commands/catalog.ts';
+import type { Services } from '../commands/command.ts';
 import { LIMITS } from '../contracts/limits.ts';
 import type { SignalOf, ThreadRules } from '../contracts/signals.ts';
-import type { Threads } from '../temporal/threads.ts';
 
 const TITLE_CHARACTERS = 60;
 /** How far back a thread that is not ours is read, to see who has spoken in it. */
 const LOOK_BACK_MESSAGES = 100;
+/** This many of them from the bot make it ours, though the mention is further back. */
+const SURELY_A_CONVERSATION = 15;
 
-export interface PromptsParts {
-  chat: Chat;
-  threads: Threads;
-  rules: ThreadRules;
-  mask: Mask;
-  closing: AbortSignal;
-}
+type Meant = 'yes' | 'if-ours' | 'if-sole-bot';
 
 /** Gets a prompt to its thread's workflow, and starts that workflow where the thread becomes ours. */
 export class Prompts {
-  readonly #parts: PromptsParts;
+  readonly #parts: Services;
   /** Threads in which the bot has never spoken, so that chatter there costs no second reading. */
   readonly #foreign = new LRUCache<string, true>({ max: 10_000 });
 
-  constructor(parts: PromptsParts) {
+  constructor(parts: Services) {
     this.#parts = parts;
   }
 
   /** Returns false if the message turns out to be in someone else's thread. */
-  async deliver(event: MessageEvent, meant: 'yes' | 'if-ours' | 'if-sole-bot'): Promise<boolean> {
+  async deliver(event: MessageEvent, meant: Meant): Promise<boolean> {
     const { threads, rules, mask } = this.#parts;
     const { thread, opensThread } = event;
-    const signal = promptSignal(event, meant === 'if-sole-bot', rules);
+    const signal = promptSignal(event, meant, rules);
     // What was said before the thread became ours must never turn into a prompt on a catch-up.
     const start = (known: {
       opened: boolean;
@@ -77,30 +73,38 @@ export class Prompts {
     before: number,
   ): Promise<{ weSpoke: boolean; otherBotSpoke: boolean }> {
     return persist(async () => {
-      const speakers = { weSpoke: false, otherBotSpoke: false };
-      let read = 0;
-      for await (const { at, author, isOwn } of this.#parts.chat.history(thread)) {
-        speakers.weSpoke ||= isOwn && at < before;
-        speakers.otherBotSpoke ||= author.isBot && !isOwn;
-        if (++read === LOOK_BACK_MESSAGES) break;
+      const latest: PastMessage[] = [];
+      for await (const message of this.#parts.chat.history(thread)) {
+        if (latest.push(message) === LOOK_BACK_MESSAGES) break;
       }
-      return speakers;
-    }, this.#parts.closing);
+      const earlier = latest.filter(({ at }) => at < before);
+      const own = earlier.filter(({ isOwn }) => isOwn).length;
+      // A reminder, or the answer to a command, does not make someone's thread a conversation.
+      const wasAsked = earlier.some(({ mentionsBot, text }) => mentionsBot && !typedCommand(text));
+      return {
+        weSpoke: own > 0 && (wasAsked || own >= SURELY_A_CONVERSATION),
+        otherBotSpoke: latest.some(({ author, isOwn }) => author.isBot && !isOwn),
+      };
+    }, this.#parts.temporal.closing);
   }
 }
 
-function promptSignal(
-  event: MessageEvent,
-  onlyIfSoleBot: boolean,
-  rules: ThreadRules,
-): SignalOf<'prompt'> {
-  const { id, at, message, sender, text } = event;
+function promptSignal(event: MessageEvent, meant: Meant, rules: ThreadRules): SignalOf<'prompt'> {
+  const { id, at, message, sender, text, attachments } = event;
   const quote = event.quote && {
     author: event.quote.author,
     text: shorten(event.quote.text, LIMITS.quoteCharacters),
   };
-  const prompt = { message, at, sender, text, quote };
-  return { kind: 'prompt', eventId: id, at, prompt, onlyIfSoleBot, rules };
+  const prompt = { message, at, sender, text, quote, attachments };
+  return {
+    kind: 'prompt',
+    eventId: id,
+    at,
+    prompt,
+    mentioned: meant === 'yes',
+    onlyIfSoleBot: meant === 'if-sole-bot',
+    rules,
+  };
 }
 
 function title(text: string): string {

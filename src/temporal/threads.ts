@@ -55,7 +55,7 @@ export class Threads {
           memo: { title, thread },
           // A workflow completes only when its thread is deleted, and must then stay so.
           workflowIdReusePolicy: 'ALLOW_DUPLICATE_FAILED_ONLY',
-          workflowTaskTimeout: '3s',
+          workflowTaskTimeout: '5s',
         }),
       );
     } catch (error) {

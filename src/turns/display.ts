@@ -17,7 +17,7 @@ export interface DisplayParts {
   host: string;
   chat: Chat;
   page: TurnPage;
-  settings: Pick<Settings, 'reactions' | 'markdown'>;
+  settings: Settings;
   log: Logger;
 }
 

@@ -3,6 +3,7 @@ import type { Pool } from '../agents/pool.ts';
 import type { Chats } from '../chat/chat.ts';
 import { wait } from '../chat/persist.ts';
 import type { ThreadRef } from '../chat/places.ts';
+import type { Mask } from '../config/mask.ts';
 import { threadKey } from '../contracts/ids.ts';
 import type { TurnOrder, TurnReport } from '../contracts/turn.ts';
 import type { DisplayParts } from './display.ts';
@@ -22,6 +23,7 @@ export interface HostParts extends Pick<DisplayParts, 'settings' | 'log'> {
   pool: Pool;
   chats: Chats;
   journal: Journal;
+  mask: Mask;
   link: WorkflowLink;
 }
 

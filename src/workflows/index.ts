@@ -1,2 +1,5 @@
-export { catchUp } from './catch-up.ts';
-export { thread } from './thread/workflow.ts';
+export * from './auth.ts';
+export * from './catch-up.ts';
+export * from './cron.ts';
+export * from './reminder.ts';
+export * from './thread/workflow.ts';

@@ -8,6 +8,7 @@ export const robot = { id: 'B1', name: 'robot', displayName: 'Robot', isBot: tru
 export const RULES: ThreadRules = {
   agent: 'scripted',
   joinsPrompts: true,
+  steers: false,
   maxBotTurns: 3,
   askAfterMs: 3_600_000,
   idleMs: 3_600_000,
@@ -32,6 +33,7 @@ export function prompt(
     eventId: id,
     at,
     prompt: { message, at, sender, text },
+    mentioned: !onlyIfSoleBot,
     onlyIfSoleBot,
     rules,
   };

@@ -31,7 +31,8 @@ export function revise(state: ThreadState, { messageId, text }: SignalOf<'revise
   const prompt = [...state.waiting, ...state.held].find((p) => p.message.id === messageId);
   if (!prompt) return;
   const growth = (text?.length ?? 0) - prompt.text.length;
-  if (text !== undefined && characters(state) + growth <= LIMITS.waitingCharacters) {
+  const hasRoom = characters(state) + growth <= LIMITS.waitingCharacters;
+  if (text !== undefined && hasRoom && text.length <= LIMITS.promptCharacters) {
     prompt.text = text;
     return;
   }

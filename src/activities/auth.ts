@@ -1,0 +1,5 @@
+import type { ActivityParts } from './parts.ts';
+
+export function authActivities(_parts: ActivityParts): object {
+  return {};
+}

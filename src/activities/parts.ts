@@ -1,0 +1,23 @@
+import type { Logger } from 'pino';
+import type { Confinement } from '../agents/confinement.ts';
+import type { Pool } from '../agents/pool.ts';
+import type { Chats } from '../chat/chat.ts';
+import type { Mask } from '../config/mask.ts';
+import type { Settings } from '../config/settings.ts';
+import type { TemporalAccess, Threads } from '../temporal/threads.ts';
+import type { Host } from '../turns/host.ts';
+
+/** What a worker's activities are built from. */
+export interface ActivityParts {
+  host: Host;
+  pool: Pool;
+  confinement: Confinement;
+  chats: Chats;
+  threads: Threads;
+  temporal: TemporalAccess;
+  settings: Settings;
+  env: NodeJS.ProcessEnv;
+  signingKey: string;
+  mask: Mask;
+  log: Logger;
+}

@@ -1,0 +1,86 @@
+import type { ClickEvent, CommandEvent, MessageEvent } from '../chat/events.ts';
+import { plain } from '../chat/post.ts';
+import { buttonAction, findCommand, HELP } from '../commands/catalog.ts';
+import type { Action, Answer, Call, Command, Services } from '../commands/command.ts';
+import { typedOptions } from '../commands/typed-options.ts';
+import type { AccessSettings } from '../config/settings.ts';
+import { refusedBy } from './access.ts';
+import { audit, auditRefusal, placeOf, respond, type PersonEvent } from './person-event.ts';
+
+/** Runs commands and buttons, for those whom the access rule lets in. */
+export class Actions {
+  readonly #services: Services;
+  readonly #access: AccessSettings;
+
+  constructor(services: Services, access: AccessSettings) {
+    this.#services = services;
+    this.#access = access;
+  }
+
+  /** The setting that keeps the sender from this action, if one does. */
+  refusal(event: PersonEvent, { role, worksInAnyDm }: Action): string | undefined {
+    const access = worksInAnyDm ? { ...this.#access, allow_dm: true } : this.#access;
+    return refusedBy(access, event.sender, placeOf(event), role);
+  }
+
+  slash(event: CommandEvent): Promise<void> {
+    return this.command(event, findCommand(event.name) ?? HELP, event.input);
+  }
+
+  command(
+    event: CommandEvent | MessageEvent,
+    command: Command,
+    given: CommandEvent['input'],
+  ): Promise<void> {
+    const { mentions } = event;
+    const input =
+      typeof given === 'string'
+        ? (command.parse?.(given.trim(), mentions) ?? typedOptions(given, command.options ?? []))
+        : given;
+    return this.#run(event, command, `/${command.name}`, { input, mentions });
+  }
+
+  async click(event: ClickEvent): Promise<void> {
+    const { buttonId, value } = event;
+    const action = buttonAction(buttonId);
+    if (action) return this.#run(event, action, buttonId, { input: { value }, mentions: [] });
+    respond(event, plain('That button no longer does anything.'), this.#services.log);
+  }
+
+  async #run(
+    event: PersonEvent,
+    action: Action,
+    name: string,
+    given: Pick<Call, 'input' | 'mentions'>,
+  ): Promise<void> {
+    const { chat, log } = this.#services;
+    const { id, at, sender } = event;
+    const show = (answer: Answer | undefined): void => answer && respond(event, answer, log);
+    const key = this.refusal(event, action);
+    if (key) {
+      auditRefusal(event, key, log);
+      return show(plain('You are not allowed to do that here.'));
+    }
+    audit(event, 'command', name, log);
+
+    const atChannelLevel = event.kind === 'message' && event.opensThread;
+    const { channelId, isDirect } = placeOf(event);
+    show(
+      await action.run({
+        ...this.#services,
+        ...given,
+        eventId: id,
+        at,
+        sender,
+        place: atChannelLevel ? { ...chat.channel(channelId), isDirect } : placeOf(event),
+        thread: atChannelLevel ? undefined : event.thread,
+        followUp: (work) => {
+          work.then(show, (error: unknown) => {
+            log.error({ err: error }, `${name} failed`);
+            show(plain('That failed, because of an error that is in my log. Please try again.'));
+          });
+        },
+      }),
+    );
+  }
+}

@@ -1,0 +1,30 @@
+import type { Logger } from 'pino';
+import type { ClickEvent, CommandEvent, MessageEvent } from '../chat/events.ts';
+import type { ThreadRef } from '../chat/places.ts';
+import type { Answer } from '../commands/command.ts';
+import { threadKey } from '../contracts/ids.ts';
+
+/** An event that has a sender, who can be answered and is named in the audit log. */
+export type PersonEvent = MessageEvent | CommandEvent | ClickEvent;
+
+export function placeOf(event: PersonEvent): ThreadRef {
+  return event.kind === 'message' ? event.thread : event.place;
+}
+
+/** Nothing waits for the answer to arrive. A bot gets none, because it might answer in turn. */
+export function respond(event: PersonEvent, { file, replace, ...post }: Answer, log: Logger): void {
+  if (event.sender.isBot) return;
+  event.respond(post, { file, replace }).catch((error: unknown) => {
+    log.warn({ err: error }, 'Could not answer in chat');
+  });
+}
+
+export function audit(event: PersonEvent, kind: string, message: string, log: Logger): void {
+  const { id, sender, thread } = event;
+  const who = { user: sender.id, name: sender.name, channel: placeOf(event).channelId };
+  log.info({ audit: kind, event: id, ...who, thread: thread && threadKey(thread) }, message);
+}
+
+export function auditRefusal(event: PersonEvent, key: string, log: Logger): void {
+  audit(event, 'refusal', `Refused. [${placeOf(event).platform}] ${key} would let this in.`, log);
+}
