@@ -4,9 +4,10 @@ import { stripVTControlCharacters } from 'node:util';
 import type { Stream } from '@agentclientprotocol/sdk';
 import type { Logger } from 'pino';
 import type { AgentSettings } from '../config/agent.ts';
-import type { MaskStream } from '../config/mask.ts';
+import type { Mask, MaskStream } from '../config/mask.ts';
 import type { Host } from './host.ts';
 import { environmentOf, launchOf } from './launch.ts';
+import { alsoMasking } from './process-mask.ts';
 import { MARK } from './process-table.ts';
 import { ProcessTree } from './process-tree.ts';
 import { within } from './timing.ts';
@@ -21,6 +22,8 @@ export class AgentProcess {
   readonly stream: Stream;
   readonly env: NodeJS.ProcessEnv;
   readonly log: Logger;
+  /** Hides the host's secrets, and the passwords that were made for this process. */
+  readonly mask: Mask;
   /** How it ended, such as "exited with status 1", once its last output has been read. */
   readonly exited: Promise<string>;
   readonly #child: ChildProcessWithoutNullStreams;
@@ -41,13 +44,15 @@ export class AgentProcess {
     this.log = host.log.child({ agent: agent.name, agentPid: child.pid });
     this.#tree = new ProcessTree((row) => row.mark === mark || row.group === child.pid, this.log);
 
-    this.#stderr = host.mask.stream();
+    const passwords = agent.preset?.passwordEnv?.flatMap((name) => this.env[name] ?? []);
+    this.mask = passwords ? alsoMasking(host.mask, passwords) : host.mask;
+    this.#stderr = this.mask.stream();
     child.stderr.setEncoding('utf8').on('data', (text: string) => {
       this.#heard(this.#stderr.push(stripVTControlCharacters(text)));
     });
     child.stdin.on('error', (err) => this.log.debug({ err }, 'The agent closed its input'));
     this.stream = wire(child.stdin, child.stdout, (text) => {
-      this.#heard(`${host.mask.text(stripVTControlCharacters(text))}\n`);
+      this.#heard(`${this.mask.text(stripVTControlCharacters(text))}\n`);
     });
 
     const drained = new Promise((resolve) => child.once('close', resolve));

@@ -1,11 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as acp from '@agentclientprotocol/sdk';
 import type { AgentSettings } from '../config/agent.ts';
+import type { Mask } from '../config/mask.ts';
 import { AgentProcess } from './agent-process.ts';
 import { answerQuestions, CursorPlan, CursorQuestions, reviewPlan } from './cursor.ts';
 import { AgentError, causeOf, hasCode } from './errors.ts';
 import type { Host } from './host.ts';
 import type { Ask } from './permissions.ts';
+import { SessionState } from './session-state.ts';
 import { within } from './timing.ts';
 
 const MAX_CAUSE_CHARS = 600;
@@ -29,7 +31,10 @@ export class Connection {
   listener?: Listener;
   /** The end of what the agent has replayed of people's prompts, if it has replayed any. */
   replayedPrompts?: string;
+  /** Its answer to `initialize`. */
+  introduction?: acp.InitializeResponse;
   readonly #acp: acp.ClientConnection;
+  readonly #states = new Map<string, SessionState>();
   #heardAt = 0;
 
   constructor(agent: AgentSettings, host: Host) {
@@ -41,6 +46,7 @@ export class Connection {
       .client({ name: 'longthread' })
       .onNotification('session/update', ({ params }) => {
         if (/chunk|tool|plan/.test(params.update.sessionUpdate)) this.#heardAt = performance.now();
+        this.stateOf(params.sessionId).hear(params.update);
         if (this.listener) this.listener.onUpdate(params);
         else this.#noteReplay(params.update);
       })
@@ -63,12 +69,20 @@ export class Connection {
     return this.#acp.agent;
   }
 
+  get mask(): Mask {
+    return this.process.mask;
+  }
+
   get alive(): boolean {
     return this.process.running && !this.#acp.signal.aborted;
   }
 
   get closed(): Promise<void> {
     return this.#acp.closed;
+  }
+
+  stateOf(sessionId: string): SessionState {
+    return this.#states.getOrInsertComputed(sessionId, () => new SessionState());
   }
 
   /** The SDK has no timeouts, so each step of opening a session passes through here. */
@@ -112,12 +126,14 @@ export class Connection {
 
   async #summarise(error: unknown): Promise<string> {
     if (error instanceof AgentError) return error.message;
-    const cause = this.host.mask.text(causeOf(error)).slice(0, MAX_CAUSE_CHARS).replace(/\.$/, '');
+    const cause = this.mask.text(causeOf(error)).slice(0, MAX_CAUSE_CHARS).replace(/\.$/, '');
     const { preset, auth_command: login = preset?.login } = this.agent;
     // -32000 is also JSON-RPC's general server error, so the agent's own words are kept.
     if (hasCode(error, 'loginNeeded')) {
-      const how = login ? `Run \`${this.host.mask.text(login)}\`` : 'Log it in';
-      return `${preset?.label ?? 'The agent'} needs a login (${cause}). ${how} on the bot's host, then try again.`;
+      const how = login
+        ? `An admin can send \`/auth\` in a DM with the bot, or run \`${this.mask.text(login)}\` on its host`
+        : "Log it in on the bot's host";
+      return `${preset?.label ?? 'The agent'} needs a login (${cause}). ${how}. Then try again.`;
     }
     if (error instanceof acp.RequestError) {
       await sleep(STDERR_LAG_MS);

@@ -8,7 +8,8 @@ export async function initialize(connection: Connection): Promise<acp.AgentCapab
     protocolVersion: 1,
     clientCapabilities: {},
   });
-  const { protocolVersion, agentCapabilities } = await connection.inTime('start', request);
+  connection.introduction = await connection.inTime('start', request);
+  const { protocolVersion, agentCapabilities } = connection.introduction;
   if (protocolVersion !== 1) {
     throw new AgentError(`The agent speaks ACP version ${protocolVersion}, and the bot speaks 1.`);
   }
@@ -18,10 +19,12 @@ export async function initialize(connection: Connection): Promise<acp.AgentCapab
 /** Makes a session and returns its id. */
 export async function newSession(connection: Connection): Promise<string> {
   const params: acp.NewSessionRequest = { cwd: connection.agent.working_dir, mcpServers: [] };
-  const { sessionId, modes } = await withLogin(connection, () =>
+  const response = await withLogin(connection, () =>
     connection.inTime('open a session', connection.peer.request('session/new', params)),
   );
-  await makeItAsk(connection, sessionId, modes);
+  const { sessionId } = response;
+  connection.host.unprompted.add(sessionId);
+  await setUp(connection, sessionId, response);
   return sessionId;
 }
 
@@ -39,15 +42,21 @@ export async function withLogin<T>(connection: Connection, attempt: () => Promis
   }
 }
 
-/** Sets the mode in which the agent asks. If that fails, so does the session: `ask` must be true. */
-export async function makeItAsk(
+/**
+ * Notes what a session offers, and sets the mode in which the agent asks. If that fails, so does
+ * the session: `ask` must be true.
+ */
+export async function setUp(
   connection: Connection,
   sessionId: string,
-  modes: acp.SessionModeState | null | undefined,
+  response: acp.LoadSessionResponse | null,
 ): Promise<void> {
+  const state = connection.stateOf(sessionId);
+  state.read(response);
   const { preset, permissions } = connection.agent;
   const modeId = preset?.ask?.mode;
-  if (permissions === 'allow' || !modeId || modes?.currentModeId === modeId) return;
+  if (permissions === 'allow' || !modeId || response?.modes?.currentModeId === modeId) return;
   const request = connection.peer.request('session/set_mode', { sessionId, modeId });
   await connection.inTime('change its mode', request);
+  state.setCurrent('mode', modeId);
 }

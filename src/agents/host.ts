@@ -14,5 +14,7 @@ export interface Host {
   log: Logger;
   timing: Timing;
   stallMs: number;
+  /** The ids of sessions that this run has made and never prompted, such as those of spares. */
+  unprompted: Set<string>;
   confine?: (agent: AgentSettings, launch: Launch) => Launch;
 }

@@ -6,8 +6,10 @@ import type { PoolSettings } from '../config/settings.ts';
 import { AgentError } from './errors.ts';
 import type { Host } from './host.ts';
 import { prepare } from './launch.ts';
+import type { ListedSession } from './listing.ts';
+import type { Choices } from './picker.ts';
 import { ProcessTree } from './process-tree.ts';
-import { STOPPED } from './seat.ts';
+import { Seat, STOPPED } from './seat.ts';
 import { Seating } from './seating.ts';
 import type { Lease, Tenancy } from './tenancy.ts';
 import { LONGEST_TIMER_MS, TIMING, type Timing } from './timing.ts';
@@ -27,6 +29,8 @@ interface SessionRequest {
   agent: string;
   /** The thread's saved session. Without one it starts afresh. */
   sessionId?: string;
+  /** The model and mode that the session is brought to. */
+  choices?: Choices;
   /** Gives up waiting or opening. It has no effect on a lease that was returned. */
   signal: AbortSignal;
   /** Called once, if every place is busy. */
@@ -46,6 +50,8 @@ export class Pool implements AsyncDisposable {
   readonly #seating: Seating;
   readonly #queue = new Set<Waiter>();
   readonly #opening = new Set<Waiter>();
+  /** Processes that run for a moment, beside the places, only to list sessions. */
+  readonly #listers = new Set<Seat>();
   #refill?: NodeJS.Timeout;
   /** One round of spares is started for each sign that the agent works, so none can crash-loop. */
   #sparesOwed = 0;
@@ -62,6 +68,7 @@ export class Pool implements AsyncDisposable {
       mark: hash('sha256', resolve(stateDir)).slice(0, 24),
       timing: { ...TIMING, ...options.timing },
       stallMs: Math.min(settings.stall_timeout_secs * 1000, LONGEST_TIMER_MS),
+      unprompted: new Set(),
     };
     this.#seating = new Seating(this.#host, settings, () => queueMicrotask(() => this.#serve()));
   }
@@ -90,19 +97,44 @@ export class Pool implements AsyncDisposable {
 
   /** Gets a thread its session. Rejects with an `AgentError`, also when `signal` is aborted. */
   async acquire(request: SessionRequest): Promise<Lease> {
-    const agent = this.#options.agents[request.agent];
-    if (!agent) {
-      throw new AgentError(
-        `The agent "${request.agent}" is not set up here. Use \`/reset\` to start afresh.`,
-      );
-    }
+    const agent = this.#agentNamed(request.agent);
     if (this.#closed || request.signal.aborted) throw new AgentError(STOPPED);
     const waiter: Waiter = { request, agent, ...Promise.withResolvers<Lease>() };
     using _listener = addAbortListener(request.signal, () => this.#dismiss(waiter));
     this.#queue.add(waiter);
     this.#serve();
     if (this.#queue.has(waiter) && !this.#seating.tenants.has(request.thread)) request.onWaiting();
-    return await waiter.promise;
+    const lease = await waiter.promise;
+    if (!request.choices) return lease;
+
+    const givenUp = Promise.withResolvers<undefined>();
+    using _lateListener = addAbortListener(request.signal, () => givenUp.resolve(undefined));
+    const notes = await Promise.race([lease.session.restore(request.choices), givenUp.promise]);
+    if (notes) return Object.assign(lease, { notes });
+    lease[Symbol.dispose]();
+    throw new AgentError(STOPPED);
+  }
+
+  /** The sessions in an agent's folder, newest first. Undefined if the agent cannot list them. */
+  async listSessions(name: string): Promise<ListedSession[] | undefined> {
+    const agent = this.#agentNamed(name);
+    if (this.#closed) throw new AgentError(STOPPED);
+    const { spares, tenants } = this.#seating;
+    const open = [...tenants.values()].map(({ seat }) => seat).filter(({ session }) => session);
+    const running = [...spares, ...open].find((seat) => seat.agent === agent);
+    if (running) return running.list();
+
+    const lister = new Seat(agent, this.#host, Promise.resolve(), (seat) => void seat.end());
+    this.#listers.add(lister);
+    return lister.list().finally(() => void lister.end().then(() => this.#listers.delete(lister)));
+  }
+
+  /** Call it after a login, which an agent reads only as it starts. Running turns go on. */
+  refresh(name: string): void {
+    const { agents, defaultAgent, settings } = this.#options;
+    if (name === defaultAgent) this.#sparesOwed = settings.warm;
+    if (agents[name]) this.#seating.outdate(agents[name]);
+    this.#serve();
   }
 
   /** Ends a thread's process, with all that it started. A running turn is cancelled. */
@@ -121,7 +153,13 @@ export class Pool implements AsyncDisposable {
     for (const waiter of [...this.#queue, ...this.#opening]) this.#dismiss(waiter);
     for (const { seat } of this.#seating.tenants.values()) this.#seating.retire(seat);
     for (const seat of this.#seating.spares) this.#seating.retire(seat);
-    await this.#seating.ended();
+    await Promise.all([this.#seating.ended(), ...this.#listers.values().map((seat) => seat.end())]);
+  }
+
+  #agentNamed(name: string): AgentSettings {
+    const agent = this.#options.agents[name];
+    if (agent) return agent;
+    throw new AgentError(`The agent "${name}" is not set up here. Use \`/reset\` to start afresh.`);
   }
 
   /** Serves the queue in order. A thread that already has a place needs no room. */

@@ -2,10 +2,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as acp from '@agentclientprotocol/sdk';
 import type { Connection } from './connection.ts';
 import { causeOf, hasCode } from './errors.ts';
-import { makeItAsk, withLogin } from './handshake.ts';
+import { setUp, withLogin } from './handshake.ts';
+import { savedSessions } from './listing.ts';
 
 const TRIES = 3;
-const MAX_LIST_PAGES = 200;
 
 /** Kiro and Codex refuse a session that another process holds, which shows that it exists. */
 const HELD = /another process|active.writer|already (active|in use)|\block(ed)?\b/i;
@@ -41,7 +41,7 @@ export async function reload(
       continue;
     }
     // Some agents go on replaying after their answer, and forget their mode.
-    await Promise.all([connection.silence(), makeItAsk(connection, sessionId, response?.modes)]);
+    await Promise.all([connection.silence(), setUp(connection, sessionId, response)]);
     return true;
   }
 }
@@ -57,16 +57,8 @@ async function isGone(
   if (HELD.test(causeOf(error))) return false;
   if (!capabilities.sessionCapabilities?.list) return UNKNOWN.test(causeOf(error));
 
-  let cursor: string | null | undefined;
-  for (let page = 0; page < MAX_LIST_PAGES; page++) {
-    const params: acp.ListSessionsRequest = { cwd: connection.agent.working_dir, cursor };
-    const list = await connection.inTime(
-      'list its sessions',
-      connection.peer.request('session/list', params),
-    );
-    if (list.sessions.some((session) => session.sessionId === sessionId)) return false;
-    cursor = list.nextCursor;
-    if (!cursor) return true;
+  for await (const saved of savedSessions(connection)) {
+    if (saved.sessionId === sessionId) return false;
   }
-  return false;
+  return true;
 }

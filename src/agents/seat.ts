@@ -2,8 +2,9 @@ import type { AgentCapabilities } from '@agentclientprotocol/sdk';
 import type { AgentSettings } from '../config/agent.ts';
 import { Connection } from './connection.ts';
 import { AgentError, causeOf, hasCode } from './errors.ts';
-import { initialize, newSession } from './handshake.ts';
+import { initialize, newSession, withLogin } from './handshake.ts';
 import type { Host } from './host.ts';
+import { listSessions, type ListedSession } from './listing.ts';
 import { reload } from './reload.ts';
 import { Session } from './session.ts';
 
@@ -72,6 +73,19 @@ export class Seat {
     }
   }
 
+  /** Undefined if the agent cannot list its sessions. */
+  async list(): Promise<ListedSession[] | undefined> {
+    try {
+      const [connection, capabilities] = await this.#start();
+      if (!capabilities.sessionCapabilities?.list) return undefined;
+      // A session that is being made can only be left out once its id is known.
+      await this.#freshId;
+      return await withLogin(connection, () => listSessions(connection));
+    } catch (error) {
+      throw new AgentError(await (this.session ? this.#describe(error) : this.#explain(error)));
+    }
+  }
+
   /** Cancels its turn, then ends the process with all that it started. */
   end(): Promise<void> {
     this.#dismissed ||= !this.#ended && (this.#connection?.alive ?? true);
@@ -109,9 +123,11 @@ export class Seat {
   }
 
   async #explain(error: unknown): Promise<string> {
-    if (this.#dismissed) return STOPPED;
-    const cause = this.#host.mask.text(causeOf(error));
-    return (this.#reason ??=
-      this.#connection?.explain(error) ?? Promise.resolve(`The agent could not start: ${cause}`));
+    return this.#dismissed ? STOPPED : (this.#reason ??= this.#describe(error));
+  }
+
+  async #describe(error: unknown): Promise<string> {
+    if (this.#connection) return this.#connection.explain(error);
+    return `The agent could not start: ${this.#host.mask.text(causeOf(error))}`;
   }
 }

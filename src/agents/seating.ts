@@ -41,7 +41,10 @@ export class Seating {
     const tenancy: Tenancy = new Tenancy(thread, seat ?? this.#newSeat(agent, this.#makeRoom()), {
       ttlMs: Math.min(this.#settings.session_ttl_hours * 3_600_000, LONGEST_TIMER_MS),
       onExpired: () => this.retire(tenancy.seat),
-      onAvailable: this.#onRoom,
+      onAvailable: () => {
+        this.#retireOutdated();
+        this.#onRoom();
+      },
     });
     this.tenants.set(thread, tenancy);
     return tenancy;
@@ -69,10 +72,23 @@ export class Seating {
     this.#onRoom();
   }
 
+  /** Ends an agent's spares now, and its other processes as each becomes idle. */
+  outdate(agent: AgentSettings): void {
+    for (const seat of this.spares) if (seat.agent === agent) this.retire(seat);
+    for (const tenancy of this.tenants.values()) tenancy.outdated ||= tenancy.seat.agent === agent;
+    this.#retireOutdated();
+  }
+
   /** Resolves when the retired processes of a thread, or of all threads, have ended. */
   async ended(thread?: string): Promise<void> {
     const ending = [...this.#ending].filter(([, owner]) => !thread || owner === thread);
     await Promise.all(ending.map(([seat]) => seat.end()));
+  }
+
+  #retireOutdated(): void {
+    for (const { outdated, state, seat } of this.tenants.values()) {
+      if (outdated && state === 'idle') this.retire(seat);
+    }
   }
 
   #newSeat(agent: AgentSettings, vacated: Promise<void>): Seat {

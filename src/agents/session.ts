@@ -2,6 +2,10 @@ import { addAbortListener } from 'node:events';
 import type { ContentBlock, StopReason } from '@agentclientprotocol/sdk';
 import type { Connection } from './connection.ts';
 import { AgentError, hasCode } from './errors.ts';
+import { Picker, type Choices } from './picker.ts';
+import type { Selector } from './selectors.ts';
+import type { Usage } from './session-state.ts';
+import { offersSteering, steer } from './steering.ts';
 import { within } from './timing.ts';
 import { Turn, type TurnHandlers } from './turn.ts';
 
@@ -20,18 +24,61 @@ const OUTCOMES: Record<StopReason, Outcome> = {
   cancelled: { kind: 'cancelled' },
 };
 
+const MUTED: TurnHandlers = { onUpdate: () => undefined, onPermission: async () => 'deny' };
+
 /** One conversation with one agent process, a turn at a time. */
 export class Session {
   readonly id: string;
   readonly #connection: Connection;
   readonly #closing = new AbortController();
+  readonly #picker: Picker;
+  /** A prompt of our own, which a person's prompt waits for. */
+  #command?: Promise<Outcome>;
   #turn?: Turn;
+  #stop?: AbortSignal;
   #running?: Promise<Outcome>;
   #quiet = Promise.resolve();
 
   constructor(id: string, connection: Connection) {
     this.id = id;
     this.#connection = connection;
+    this.#picker = new Picker(connection, id, (command) => this.#sendCommand(command));
+  }
+
+  /** Its menus of models and modes, masked, and without the modes that the policy rules out. */
+  get selectors(): Selector[] {
+    return this.#picker.selectors;
+  }
+
+  get usage(): Usage | undefined {
+    return this.#connection.stateOf(this.id).usage;
+  }
+
+  /** What a prompt may hold beside text and links. */
+  get accepts(): { image: boolean; audio: boolean; embeddedContext: boolean } {
+    const { image, audio, embeddedContext } =
+      this.#connection.introduction?.agentCapabilities?.promptCapabilities ?? {};
+    return { image: !!image, audio: !!audio, embeddedContext: !!embeddedContext };
+  }
+
+  get canSteer(): boolean {
+    return offersSteering(this.#connection);
+  }
+
+  /** Picks one of a selector's options. Rejects with an `AgentError`. */
+  select(kind: Selector['kind'], value: string): Promise<void> {
+    return this.#picker.select(kind, value);
+  }
+
+  /** Makes the choices that do not hold yet, and returns a note on each that failed. */
+  restore(choices: Choices): Promise<string[]> {
+    return this.#picker.restore(choices);
+  }
+
+  /** Puts a message into the running turn. If false, it still has to be sent as a prompt. */
+  async steer(content: ContentBlock[]): Promise<boolean> {
+    const isOpen = this.#running && !this.#command && !this.#stop?.aborted;
+    return this.canSteer && isOpen ? steer(this.#connection, this.id, content) : false;
   }
 
   /** Runs a turn, and never rejects. It is cancelled by `signal`, or when the session is closed. */
@@ -40,6 +87,7 @@ export class Session {
     handlers: TurnHandlers,
     signal: AbortSignal,
   ): Promise<Outcome> {
+    if (this.#command) await this.#command;
     const stop = AbortSignal.any([signal, this.#closing.signal]);
     if (signal.aborted) return { kind: 'cancelled' };
     if (stop.aborted || this.#running) {
@@ -47,8 +95,10 @@ export class Session {
       return { kind: 'failed', reason: `The agent ${state}. Send your message again.` };
     }
     this.#turn?.flush();
+    this.#connection.host.unprompted.delete(this.id);
     const turn = new Turn(this.#connection, this.id, handlers);
     this.#connection.listener = this.#turn = turn;
+    this.#stop = stop;
     this.#running = this.#run(turn, content, stop);
     const outcome = await this.#running;
     this.#running = undefined;
@@ -72,6 +122,21 @@ export class Session {
     // A turn whose agent has died is not cancelled: it is about to fail with the cause.
     if (this.#connection.alive || !this.#running) this.#closing.abort();
     await this.#running;
+  }
+
+  /** Sends one of the agent's own slash commands, and shows nobody its answer. */
+  async #sendCommand(text: string): Promise<void> {
+    if (this.#running || this.#command) {
+      throw new AgentError('The agent is busy. Try again when its turn has ended.');
+    }
+    const timeout = AbortSignal.timeout(this.#connection.host.timing.open);
+    this.#command = this.prompt([{ type: 'text', text }], MUTED, timeout).finally(async () => {
+      await this.#quiet;
+      this.#command = undefined;
+    });
+    const outcome = await this.#command;
+    if (outcome.kind === 'finished') return;
+    throw new AgentError(outcome.kind === 'failed' ? outcome.reason : 'The agent did not take it.');
   }
 
   async #run(turn: Turn, prompt: ContentBlock[], stop: AbortSignal): Promise<Outcome> {

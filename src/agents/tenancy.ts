@@ -5,6 +5,8 @@ import type { Session } from './session.ts';
 export interface Lease extends Disposable {
   session: Session;
   origin: 'live' | Opened['origin'];
+  /** What the thread should be told: each of its choices that could not be made. */
+  notes: string[];
   /**
    * Says that the turn only waits for a person, so that another thread may have its place.
    * `onEvict` is then called, and the turn ends as cancelled. Undefined takes the offer back.
@@ -25,6 +27,8 @@ export class Tenancy {
   readonly seat: Seat;
   /** When it last became idle or evictable. */
   availableSince = 0;
+  /** Its process predates a login, so it ends as soon as it is idle. */
+  outdated = false;
   readonly #terms: Terms;
   /** Each lease, with what to call on eviction if it allows that. */
   readonly #leases = new Map<Lease, (() => void) | undefined>();
@@ -46,6 +50,7 @@ export class Tenancy {
     const lease: Lease = {
       session,
       origin,
+      notes: [],
       setEvictable: (onEvict) => {
         if (!this.#leases.has(lease)) return;
         this.#leases.set(lease, onEvict);

@@ -29,7 +29,7 @@ export class Turn {
     this.#connection = connection;
     this.#sessionId = sessionId;
     this.#handlers = handlers;
-    this.#translator = new Translator(connection.host.mask, (update) => {
+    this.#translator = new Translator(connection.mask, (update) => {
       try {
         handlers.onUpdate(update);
       } catch (err) {
@@ -54,7 +54,7 @@ export class Turn {
     this.flush();
     const { request, optionIds } = present(
       { toolCall: this.#translator.complete(toolCall), options },
-      this.#connection.host.mask,
+      this.#connection.mask,
     );
     const choice = this.#byPolicy(request) ?? (await this.#byPerson(request, signal));
     if (choice === undefined || signal.aborted) return undefined;

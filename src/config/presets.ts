@@ -15,13 +15,22 @@ export interface Preset {
   install: string;
   /** A shell line that logs it in. */
   login: string;
-  /** What makes it ask, under `ask` and `deny`: variables, and the session's mode. */
-  ask?: { env?: Record<string, string>; mode?: string };
+  /** A shell line that continues the session `{id}`, when run in the session's folder. */
+  resume?: string;
+  /**
+   * What makes it ask, under `ask` and `deny`: variables, the session's first mode, and the only
+   * modes that people may then pick. Without `modes` they may pick all but a `TRUSTING_MODE`.
+   */
+  ask?: { env?: Record<string, string>; mode?: string; modes?: RegExp };
   /** Variables that get a new random password for each process. */
   passwordEnv?: string[];
   /** An ACP login method to use when the agent wants a login and one of these variables is set. */
   authenticate?: { methodId: string; withEnv: string[] };
 }
+
+/** What agents call the modes in which they stop asking. */
+export const TRUSTING_MODE =
+  /yolo|bypass|danger|trust|full.?access|accept.?edits|allow.?all|(do.?n.?t|never|no).?ask|(\b|_)auto/i;
 
 /** Launch lines follow https://github.com/agentclientprotocol/registry. */
 export const PRESETS: Record<string, Preset> = {
@@ -36,6 +45,7 @@ export const PRESETS: Record<string, Preset> = {
     keyEnv: ['KIRO_API_KEY'],
     install: 'curl -fsSL https://cli.kiro.dev/install | bash',
     login: 'kiro-cli login --use-device-flow',
+    resume: 'kiro-cli chat --resume-id {id}',
   },
   claude: {
     label: 'Claude Code',
@@ -52,8 +62,9 @@ export const PRESETS: Record<string, Preset> = {
     ],
     install: 'npm install -g @agentclientprotocol/claude-agent-acp',
     login: 'claude-agent-acp --cli auth login',
+    resume: 'claude-agent-acp --cli --resume {id}',
     // It starts in the mode `auto`, which runs shell commands unasked.
-    ask: { mode: 'default' },
+    ask: { mode: 'default', modes: /^(default|plan)$/ },
   },
   codex: {
     label: 'Codex',
@@ -64,8 +75,9 @@ export const PRESETS: Record<string, Preset> = {
     keyEnv: ['CODEX_API_KEY', 'OPENAI_API_KEY', 'CODEX_HOME'],
     install: 'npm install -g @agentclientprotocol/codex-acp @openai/codex',
     login: 'codex login --device-auth',
+    resume: 'codex resume {id}',
     // Even so, it runs commands unasked in its own sandbox, and asks only to leave that.
-    ask: { mode: 'read-only' },
+    ask: { mode: 'read-only', modes: /^read-only$/ },
     // A key in the environment is not used until the client names this method.
     authenticate: { methodId: 'api-key', withEnv: ['CODEX_API_KEY', 'OPENAI_API_KEY'] },
   },
@@ -78,7 +90,8 @@ export const PRESETS: Record<string, Preset> = {
     keyEnv: ['GEMINI_API_KEY', 'GEMINI_MODEL', 'GOOGLE_API_KEY', 'GOOGLE_CLOUD_PROJECT'],
     install: 'npm install -g @google/gemini-cli',
     login: 'NO_BROWSER=true gemini',
-    ask: { mode: 'default' },
+    resume: 'gemini --resume {id}',
+    ask: { mode: 'default', modes: /^(default|plan)$/ },
   },
   opencode: {
     label: 'OpenCode',
@@ -95,6 +108,7 @@ export const PRESETS: Record<string, Preset> = {
     ],
     install: 'npm install -g opencode-ai',
     login: 'opencode auth login',
+    resume: 'opencode --session {id}',
     // OpenCode merges this over its config, so OPENCODE_CONFIG_CONTENT stays the user's own.
     // https://opencode.ai/v1/docs/permissions
     ask: {
@@ -113,6 +127,8 @@ export const PRESETS: Record<string, Preset> = {
     keyEnv: ['COPILOT_GITHUB_TOKEN'],
     install: 'npm install -g @github/copilot',
     login: 'copilot login --device-code',
+    resume: 'copilot --resume={id}',
+    ask: { modes: /#(agent|plan)$/ },
   },
   cursor: {
     label: 'Cursor',

@@ -53,8 +53,16 @@ export async function startRig(options: Options = {}) {
   const acquire = (
     thread = 'a',
     sessionId?: string,
-    { signal = new AbortController().signal, agent = 'main' } = {},
-  ) => pool.acquire({ thread, agent, sessionId, signal, onWaiting: () => waiting.push(thread) });
+    { signal = new AbortController().signal, agent = 'main', choices = {} } = {},
+  ) =>
+    pool.acquire({
+      thread,
+      agent,
+      sessionId,
+      choices,
+      signal,
+      onWaiting: () => waiting.push(thread),
+    });
 
   /** One whole turn, after which the session is idle. */
   async function say(text: string, thread = 'a', sessionId?: string) {

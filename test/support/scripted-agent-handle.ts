@@ -13,6 +13,8 @@ interface Events {
   new: { sessionId: string; cwd: string };
   load: { sessionId: string };
   mode: { sessionId: string; modeId: string };
+  pick: { sessionId: string; kind: string; value: string; via: 'config' | 'legacy' | 'prompt' };
+  steer: { sessionId: string; text: string; blocks: ContentBlock[] };
   /** `text` leaves out tagged blocks; `blocks` is the prompt as received. */
   prompt: { sessionId: string; text: string; blocks: ContentBlock[]; interrupted: boolean };
   end: { sessionId: string; text: string; stopReason: string };

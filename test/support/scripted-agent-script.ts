@@ -3,6 +3,7 @@ import { exec, execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Picks } from './scripted-agent-menus.ts';
 
 export interface StoredSession {
   id: string;
@@ -18,6 +19,7 @@ export interface Stage {
   update(sessionId: string, update: object): void;
   request(method: string, params: object): Promise<any>;
   gate(name: string, signal?: AbortSignal): Promise<void>;
+  picksOf(sessionId: string): Picks;
   turnStubborn(): void;
 }
 
@@ -35,6 +37,15 @@ function firstWord(text: string): [string, string] {
   return [word, rest.join(' ')];
 }
 
+/** What a person typed: the text blocks, without tagged parts. */
+export const typedIn = (blocks: { text?: string }[]) =>
+  blocks.map(({ text = '' }) => text.replace(TAGGED_BLOCK, '').trim()).filter(Boolean);
+
+export function usageUpdate(used = 0, size = 0, amount?: number) {
+  const cost = amount === undefined ? undefined : { amount, currency: 'USD' };
+  return { sessionUpdate: 'usage_update', used, size, cost };
+}
+
 export async function runPrompt(
   stage: Stage,
   session: StoredSession,
@@ -43,7 +54,7 @@ export async function runPrompt(
 ) {
   const sessionId = session.id;
   const texts = blocks.map((block) => block.text ?? '');
-  const typed = texts.map((text) => text.replace(TAGGED_BLOCK, '').trim()).filter(Boolean);
+  const typed = typedIn(blocks);
   const interrupted = texts.some((text) => text.includes('<interrupted>'));
   // A step is one `!` line, or a run of plain lines.
   const steps = interrupted
@@ -150,6 +161,8 @@ export async function runPrompt(
         update({ sessionUpdate: 'plan', entries });
       }
     },
+    usage: (rest) => update(usageUpdate(...rest.split(' ').map(Number))),
+    picks: () => say(`picks: ${Object.values(stage.picksOf(sessionId)).join(' ')}`),
     history: () => say(`history: ${earlier.join(' | ')}`),
     env: () =>
       say(Object.entries(process.env).map(([name, value]) => `${name}=${String(value)}\n`)),

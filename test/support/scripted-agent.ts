@@ -22,6 +22,8 @@
  *   !ask-both A|B             asks for both at once
  *   !choose A|B|C             asks a question with these answers; says `chose: B`
  *   !plan [A|B]               sends a plan, then completes it
+ *   !usage USED SIZE [USD]    reports its usage
+ *   !picks                    says `picks: MODEL MODE`
  *   !history                  says `history: ` and the session's earlier prompts, joined by ` | `
  *   !env, !read PATH, !sh COMMAND   say its environment, a file, or a command's output
  *   !spawn                    leaves an orphan that has its own process group and ignores SIGTERM
@@ -34,7 +36,18 @@
  *   !stdout TEXT, !stderr TEXT   print it raw (`\n` is a newline)
  *   !flood MEGABYTES          sends that much tool output in one line
  *
+ * Abilities, as flags. The list of sessions has each one's first prompt as its title.
+ *   --selectors config        offers `model-1` to `model-40` in two groups, and the modes `default`,
+ *                             `plan` and `yolo`, as configOptions. A new process forgets the picks
+ *   --selectors legacy        offers them as `models` and `modes`, and takes only the older calls
+ *   --selectors prompt        offers configOptions, but takes only a `/model VALUE` prompt
+ *   --steering                takes messages into a running turn, and says `steered: TEXT`
+ *   --no-images, --audio      changes what prompts may hold (else images and embedded context)
+ *   --usage                   reports 1,000 more tokens of 200,000, and $0.25 more, with each turn
+ *
  * Faults, as flags:
+ *   --refuse-pick VALUE       fails to change to this model or mode
+ *   --steering-misses         with --steering: answers as if the turn had just ended
  *   --exit-at-start TEXT      prints TEXT on standard error and exits with status 2
  *   --hold METHOD             answers METHOD only once the gate of that name (`session-new`) opens
  *   --needs-login             refuses sessions until `authenticate`
@@ -45,12 +58,19 @@
  *   --stubborn                ignores the end of input and SIGTERM
  */
 import { randomUUID } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, statSync } from 'node:fs';
 import { appendFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
-import { runPrompt, type Stage, type StoredSession } from './scripted-agent-script.ts';
+import { FIRST_PICKS, menus, type Picks } from './scripted-agent-menus.ts';
+import {
+  runPrompt,
+  typedIn,
+  usageUpdate,
+  type Stage,
+  type StoredSession,
+} from './scripted-agent-script.ts';
 
 const text = { type: 'string' } as const;
 const flag = { type: 'boolean' } as const;
@@ -60,6 +80,8 @@ const { values: flags } = parseArgs({
     dir: text,
     'exit-at-start': text,
     hold: text,
+    selectors: text,
+    'refuse-pick': text,
     'load-error': text,
     'unknown-code': text,
     'needs-login': flag,
@@ -74,6 +96,7 @@ const sessions = join(dir, 'sessions');
 mkdirSync(sessions, { recursive: true });
 
 const turns = new Map<string, AbortController>();
+const picks = new Map<string, Picks>();
 const responses = new Map<unknown, (response: object) => void>();
 let nextId = 0;
 let loggedIn = !flags['needs-login'];
@@ -102,6 +125,7 @@ const stage: Stage = {
   async gate(name, signal) {
     while (!isOpen(name)) await sleep(10, undefined, { signal });
   },
+  picksOf: (sessionId) => picks.getOrInsert(sessionId, { ...FIRST_PICKS }),
   turnStubborn: () => void (stubborn = true),
 };
 
@@ -123,13 +147,30 @@ function replay({ id, history }: StoredSession) {
   stage.update(id, { sessionUpdate: 'tool_call', toolCallId: 'old', title: 'An old tool call' });
 }
 
+const menusOf = (sessionId: string) => menus(flags.selectors, stage.picksOf(sessionId));
+
+function pick(sessionId: string, kind: keyof Picks, value: string, via: string) {
+  if (value === flags['refuse-pick']) throw { code: -32602, message: `No access to ${value}` };
+  stage.picksOf(sessionId)[kind] = value;
+  stage.log('pick', { sessionId, kind, value, via });
+}
+
+function onlyIf(isKnown: unknown) {
+  if (!isKnown) throw { code: -32601, message: 'Method not found' };
+}
+
 const methods: Record<string, (params: any) => unknown> = {
   initialize: () => ({
     protocolVersion: 1,
     agentInfo: { name: 'scripted-agent', title: 'Scripted agent (no model)', version: '1' },
+    _meta: flags.steering ? { steering: { supported: true } } : undefined,
     agentCapabilities: {
       loadSession: !flags['no-load'],
-      promptCapabilities: { image: true, embeddedContext: true },
+      promptCapabilities: {
+        image: !flags['no-images'],
+        audio: !!flags.audio,
+        embeddedContext: true,
+      },
       sessionCapabilities: flags['no-list'] ? {} : { list: {} },
     },
   }),
@@ -143,7 +184,7 @@ const methods: Record<string, (params: any) => unknown> = {
     const sessionId = randomUUID();
     stage.save({ id: sessionId, history: [], unanswered: [] });
     stage.log('new', { sessionId, cwd });
-    return { sessionId };
+    return { sessionId, ...menusOf(sessionId) };
   },
   'session/load'({ sessionId }) {
     checkLogin();
@@ -152,19 +193,54 @@ const methods: Record<string, (params: any) => unknown> = {
     const session = read(sessionId);
     if (flags['late-replay']) setImmediate(replay, session);
     else replay(session);
-    return flags['late-replay'] ? null : {};
+    return flags['late-replay'] ? null : menusOf(sessionId);
   },
   'session/list': () => ({
-    sessions: readdirSync(sessions).map((sessionId) => ({ sessionId, cwd: process.cwd() })),
+    sessions: readdirSync(sessions).map((sessionId) => ({
+      sessionId,
+      cwd: process.cwd(),
+      title: read(sessionId).history[0]?.text,
+      updatedAt: statSync(join(sessions, sessionId)).mtime.toISOString(),
+    })),
   }),
-  'session/set_mode'({ sessionId, modeId }) {
-    stage.log('mode', { sessionId, modeId });
+  'session/set_config_option'({ sessionId, configId, value }) {
+    onlyIf(flags.selectors === 'config');
+    pick(sessionId, configId === 'llm' ? 'model' : 'mode', value, 'config');
+    return menusOf(sessionId);
+  },
+  'session/set_model'({ sessionId, modelId }) {
+    onlyIf(flags.selectors === 'legacy');
+    pick(sessionId, 'model', modelId, 'legacy');
     return {};
   },
-  'session/prompt'({ sessionId, prompt }) {
+  'session/set_mode'({ sessionId, modeId }) {
+    onlyIf(flags.selectors !== 'prompt');
+    stage.log('mode', { sessionId, modeId });
+    pick(sessionId, 'mode', modeId, 'legacy');
+    return {};
+  },
+  '_session/steering'({ sessionId, prompt }) {
+    onlyIf(flags.steering);
+    if (!turns.has(sessionId) || flags['steering-misses']) return { outcome: 'promptRequired' };
+    const text = typedIn(prompt).join('\n');
+    stage.log('steer', { sessionId, text, blocks: prompt });
+    const content = { type: 'text', text: `steered: ${text}` };
+    const messageId = randomUUID();
+    stage.update(sessionId, { sessionUpdate: 'agent_message_chunk', messageId, content });
+    return { outcome: 'injected' };
+  },
+  async 'session/prompt'({ sessionId, prompt }) {
+    const model = /^\/model (.+)/.exec(prompt[0]?.text)?.[1];
+    if (model) pick(sessionId, 'model', model, 'prompt');
     const turn = new AbortController();
     turns.set(sessionId, turn);
-    return runPrompt(stage, read(sessionId), prompt, turn.signal);
+    const session = read(sessionId);
+    const result = await runPrompt(stage, session, prompt, turn.signal).finally(() => {
+      if (turns.get(sessionId) === turn) turns.delete(sessionId);
+    });
+    const count = session.history.filter(({ role }) => role === 'user').length;
+    if (flags.usage) stage.update(sessionId, usageUpdate(count * 1000, 200_000, count * 0.25));
+    return result;
   },
 };
 
@@ -177,8 +253,8 @@ async function receive({ id, method, params, ...response }: any) {
   if (id === undefined) return;
   try {
     if (flags.hold === method) await stage.gate(method.replace('/', '-'));
-    if (!methods[method]) throw { code: -32601, message: 'Method not found' };
-    send({ id, result: await methods[method](params) });
+    onlyIf(methods[method]);
+    send({ id, result: await methods[method]?.(params) });
   } catch (error) {
     send({ id, error: Error.isError(error) ? { code: -32603, message: error.message } : error });
   }

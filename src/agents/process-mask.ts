@@ -1,0 +1,17 @@
+import { createMask, type Mask } from '../config/mask.ts';
+
+/** The host's mask, with secrets that live only as long as one process. */
+export function alsoMasking(host: Mask, secrets: string[]): Mask {
+  // The host's goes first, so that no token shape takes a part of one of its values.
+  const own = createMask(secrets);
+  return {
+    text: (text) => own.text(host.text(text)),
+    stream() {
+      const [first, second] = [host.stream(), own.stream()];
+      return {
+        push: (chunk) => second.push(first.push(chunk)),
+        flush: () => second.push(first.flush()) + second.flush(),
+      };
+    },
+  };
+}
