@@ -9,6 +9,7 @@ export interface AgentEvent {
   at: number;
   sessionId?: string;
   text?: string;
+  blocks?: { text?: string }[];
   interrupted?: boolean;
   title?: string;
   response?: { outcome?: { optionId?: string } };

@@ -13,7 +13,11 @@ export const namesIn = (text: string): string[] => text.match(/(?<![\w-])m\d+$/g
 export function turnsIn(log: AgentEvent[]): Turn[] {
   const turns: Turn[] = [];
   for (const prompt of log.filter(({ event }) => event === 'prompt')) {
-    const cut = turns.findLast(({ prompts }) => prompts[0]?.sessionId === prompt.sessionId);
+    // A new session, after a host's death, is told which request was cut.
+    const [quoted] = namesIn(prompt.blocks?.at(-1)?.text ?? '');
+    const cut = turns.findLast(({ names, prompts }) =>
+      quoted ? names.includes(quoted) : prompts.at(-1)?.sessionId === prompt.sessionId,
+    );
     if (prompt.interrupted) cut?.prompts.push(prompt);
     else turns.push({ names: namesIn(prompt.text ?? ''), prompts: [prompt] });
   }
