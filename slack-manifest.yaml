@@ -15,7 +15,7 @@ features:
     - command: /longthread
       description: Control longthread
       usage_hint: help
-      should_escape: false
+      should_escape: true
 oauth_config:
   scopes:
     bot:
@@ -24,10 +24,13 @@ oauth_config:
       - channels:read
       - chat:write
       - commands
+      - files:read
+      - files:write
       - groups:history
       - groups:read
       - im:history
       - im:read
+      - im:write
       - reactions:write
       - users:read
 settings:

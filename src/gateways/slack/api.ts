@@ -2,8 +2,9 @@ import { webApi } from '@slack/bolt';
 import type { Logger } from 'pino';
 import { z } from 'zod';
 import { Budget, type Priority, type RateLimit } from '../../chat/budget.ts';
+import { ChatError } from '../../chat/chat.ts';
 import type { SlackSettings } from '../../config/settings.ts';
-import { clientOptions, libraryLogger } from './client-options.ts';
+import { CALL_TIMEOUT_MS, clientOptions, libraryLogger } from './client-options.ts';
 import { toChatError } from './errors.ts';
 
 // Per method and workspace, but posts per channel: https://docs.slack.dev/apis/web-api/rate-limits
@@ -21,16 +22,21 @@ const LIMITS = {
   'chat.stopStream': TIER_2,
   'chat.update': TIER_3,
   'conversations.history': TIER_3,
+  'conversations.open': TIER_3,
   'conversations.replies': TIER_3,
+  'files.completeUploadExternal': TIER_4,
+  'files.getUploadURLExternal': TIER_4,
+  'files.info': TIER_4,
   'reactions.add': TIER_3,
   'reactions.remove': TIER_2,
   'users.conversations': TIER_3,
   'users.info': TIER_4,
+  'views.open': TIER_4,
 } satisfies Record<string, RateLimit>;
 
 export type Method = keyof typeof LIMITS;
 export type Args = Record<string, unknown>;
-type Result = webApi.WebAPICallResult;
+export type Result = webApi.WebAPICallResult;
 
 /** Whose call it is, for a fair share of the limit. Without a `priority` it is urgent. */
 export interface Lane {
@@ -48,6 +54,25 @@ const Identity = z.object({
   response_metadata: z.object({ scopes: z.array(z.string()).optional() }),
 });
 export type Identity = z.infer<typeof Identity>;
+
+/** Posts to an address that Slack gave out. It is a secret itself, and takes no token. */
+export async function postTo(
+  url: string,
+  what: string,
+  request: Pick<RequestInit, 'headers' | 'body'>,
+  dueMs = CALL_TIMEOUT_MS,
+): Promise<void> {
+  const signal = AbortSignal.timeout(dueMs);
+  const response = await fetch(url, { method: 'POST', ...request, signal }).catch(
+    (cause: unknown) => {
+      throw new ChatError('unavailable', `Slack could not be reached to send ${what}.`, { cause });
+    },
+  );
+  await response.body?.cancel();
+  if (response.ok) return;
+  const kind = response.status >= 500 ? 'unavailable' : 'rejected';
+  throw new ChatError(kind, `Slack refused ${what} with HTTP ${response.status}.`);
+}
 
 /** Slack's Web API, inside its rate limits. Calls reject with a `ChatError`. */
 export class SlackApi {
@@ -81,7 +106,7 @@ export class SlackApi {
   async *pages(method: Method, lane: Lane, args: Args): AsyncGenerator<Result> {
     let cursor: string | undefined;
     do {
-      const page = await this.call(method, lane, { limit: 500, ...args, cursor });
+      const page = await this.call(method, lane, { limit: 999, ...args, cursor });
       yield page;
       cursor = page.response_metadata?.next_cursor;
     } while (cursor);

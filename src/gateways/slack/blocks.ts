@@ -1,16 +1,16 @@
 import type { types } from '@slack/bolt';
-import { fromMarkdown } from 'mdast-util-from-markdown';
 import remend from 'remend';
 import type { ChatFormat } from '../../chat/chat.ts';
-import type { Block, Button, Post, StepState } from '../../chat/post.ts';
-import { escape } from './markup.ts';
+import type { Mention } from '../../chat/places.ts';
+import type { Block, Post, StepState } from '../../chat/post.ts';
+import { controlRows } from './controls.ts';
+import { clip, escape } from './markup.ts';
 import { defuse } from './pings.ts';
+import { drawMarkdown, preformatted } from './rich-text.ts';
 
 // https://docs.slack.dev/reference/block-kit/blocks
 const MAX_BLOCKS = 50;
 const MAX_CONTEXT_TEXT = 3000;
-const MAX_BUTTONS_IN_ROW = 25;
-const MAX_LABEL = 75;
 /** `text` is only what a notification shows. Escaped, this stays under `chat.update`'s 4000 bytes. */
 const PREVIEW_LENGTH = 300;
 const BLOCK_OVERHEAD = 16;
@@ -22,6 +22,8 @@ export const format: ChatFormat = {
   capacity: 10_000,
   maxBlocks: MAX_BLOCKS - 5,
   drawsTables: true,
+  // Slack takes 1 GB. This bound is ours, since a file is held in memory.
+  uploadBytes: 10 * 1024 * 1024,
   measure(block) {
     const text = textOf(block);
     const isEscaped = block.kind === 'note' || block.kind === 'step';
@@ -29,63 +31,66 @@ export const format: ChatFormat = {
   },
 };
 
+/** A preview would have Slack fetch any address that the agent writes. */
+export const NO_PREVIEWS = { unfurl_links: false, unfurl_media: false };
+
 export interface Content extends Record<string, unknown> {
   text: string;
   blocks: types.KnownBlock[];
 }
 
-/** A post as the arguments of a write. `asText` gives up Markdown, for when Slack refuses it. */
-export function contentOf(post: Post, { asText = false } = {}): Content {
+interface ContentOptions {
+  /** Gives up Markdown, for when Slack refuses it. */
+  asText?: boolean;
+  /** The thread that a private message is shown in. */
+  rootId?: string;
+}
+
+/** A post as the arguments of a write. */
+export function contentOf(post: Post, { asText, rootId }: ContentOptions = {}): Content {
   const shown = post.blocks.filter((block) => textOf(block).trim() !== '');
   const words = shown.map(textOf).join('\n');
-  const pings = (post.notify ?? []).filter((id) => /^\w+$/.test(id)).map((id) => `<@${id}>`);
+  const notify = (post.notify ?? []).filter((id) => /^\w+$/.test(id));
+  const mentions = shown
+    .flatMap((block) => (block.kind === 'line' ? block.parts : []))
+    .filter((part) => typeof part !== 'string');
+  const mentionOf = (id: string): Mention | undefined => mentions.find((part) => part.id === id);
+  const ping = (id: string): string =>
+    mentionOf(id)?.kind === 'role' ? `<!subteam^${id}>` : `<@${id}>`;
+  const added = notify.filter((id) => asText || !mentionOf(id)).map(ping);
   const head: types.KnownBlock[] = [];
-  if (pings.length > 0) head.push({ type: 'section', text: mrkdwn(pings.join(' ')) });
-  const foot = buttonRows(post.buttons ?? []);
+  if (added.length > 0) head.push({ type: 'section', text: mrkdwn(added.join(' ')) });
+  const foot = controlRows(post, rootId);
 
   const healed = shown.map((block) => (post.live && block === shown.at(-1) ? heal(block) : block));
-  const lifted = healed.flatMap(liftCode);
-  const body = head.length + lifted.length + foot.length <= MAX_BLOCKS ? lifted : healed;
-  const drawn = asText || !words ? [literal(words || '…')] : body.map(draw);
+  const exact = healed.flatMap((block) =>
+    block.kind === 'markdown' ? drawMarkdown(block.text) : draw(block, notify),
+  );
+  const fits = head.length + exact.length + foot.length <= MAX_BLOCKS;
+  const body = fits ? exact : healed.map((block) => draw(block, notify));
   return {
-    text: [...pings, escape(defuse(clip(words, PREVIEW_LENGTH))) || '…'].join(' '),
-    blocks: [...head, ...drawn, ...foot],
+    text: [...notify.map(ping), escape(defuse(clip(words, PREVIEW_LENGTH))) || '…'].join(' '),
+    blocks: [...head, ...(asText || !words ? [literal(words || '…')] : body), ...foot],
     parse: 'none',
   };
 }
 
-export function buttonRows(buttons: Button[]): types.ActionsBlock[] {
-  const rows: types.ActionsBlock[] = [];
-  for (let start = 0; start < buttons.length; start += MAX_BUTTONS_IN_ROW) {
-    const elements = buttons
-      .slice(start, start + MAX_BUTTONS_IN_ROW)
-      .map(({ id, label, style }): types.Button => ({
-        type: 'button',
-        action_id: id,
-        text: { type: 'plain_text', text: clip(label, MAX_LABEL) || '…', emoji: false },
-        style,
-      }));
-    rows.push({ type: 'actions', elements });
-  }
-  return rows;
-}
-
 /** Rich text is never parsed, and neither is `plain_text`, so only Markdown needs defusing. */
-export function draw(block: Block): types.KnownBlock {
+export function draw(block: Block, notify: string[] = []): types.KnownBlock {
   const text = textOf(block);
   switch (block.kind) {
     case 'markdown':
       return { type: 'markdown', text: defuse(text) };
     case 'text':
       return literal(text);
-    case 'code': {
-      const code: types.RichTextPreformatted = {
-        type: 'rich_text_preformatted',
-        elements: [{ type: 'text', text }],
-        language: block.language,
-      };
-      return { type: 'rich_text', elements: [code] };
+    case 'quote':
+      return richText({ type: 'rich_text_quote', elements: [{ type: 'text', text }] });
+    case 'line': {
+      const elements = block.parts.filter(Boolean).map((part) => drawPart(part, notify));
+      return richText({ type: 'rich_text_section', elements });
     }
+    case 'code':
+      return richText(preformatted(text, block.language));
     case 'note':
     case 'step':
       if (escape(text).length > MAX_CONTEXT_TEXT) return literal(text);
@@ -96,41 +101,34 @@ export function draw(block: Block): types.KnownBlock {
   }
 }
 
-export function clip(text: string, length: number): string {
-  return text.length <= length ? text : `${text.slice(0, length - 1).toWellFormed()}…`;
+export function textOf(block: Block): string {
+  if (block.kind === 'line') return block.parts.map(spell).join('');
+  return block.kind === 'step' ? `${MARKS[block.state]} ${block.title}` : block.text;
 }
 
-export const textOf = (block: Block): string =>
-  block.kind === 'step' ? `${MARKS[block.state]} ${block.title}` : block.text;
+const spell = (part: string | Mention): string =>
+  typeof part === 'string' ? part : `@${part.name}`;
+
+/** Slack has no mention that does not ping, so anyone who is not to be pinged is only named. */
+function drawPart(part: string | Mention, notify: string[]): types.RichTextElement {
+  if (typeof part === 'string' || !notify.includes(part.id))
+    return { type: 'text', text: spell(part) };
+  if (part.kind === 'role') return { type: 'usergroup', usergroup_id: part.id };
+  return { type: 'user', user_id: part.id };
+}
 
 const mrkdwn = (text: string): types.MrkdwnElement => ({ type: 'mrkdwn', text, verbatim: true });
 
-function literal(text: string): types.RichTextBlock {
-  return {
-    type: 'rich_text',
-    elements: [{ type: 'rich_text_section', elements: [{ type: 'text', text }] }],
-  };
-}
+const richText = (part: types.RichTextBlockElement): types.RichTextBlock => ({
+  type: 'rich_text',
+  elements: [part],
+});
+
+const literal = (text: string): types.RichTextBlock =>
+  richText({ type: 'rich_text_section', elements: [{ type: 'text', text }] });
 
 function heal(block: Block): Block {
   if (block.kind !== 'markdown') return block;
   const text = remend(block.text, { linkMode: 'text-only', katex: false });
   return text.trim() ? { ...block, text } : block;
-}
-
-/** Takes code that looks like a ping out of Markdown, since defusing would change it. */
-function liftCode(block: Block): Block[] {
-  if (block.kind !== 'markdown' || defuse(block.text) === block.text) return [block];
-  const pieces: Block[] = [];
-  let from = 0;
-  for (const node of fromMarkdown(block.text).children) {
-    if (node.type !== 'code' || defuse(node.value) === node.value) continue;
-    pieces.push(
-      { kind: 'markdown', text: block.text.slice(from, node.position?.start.offset) },
-      { kind: 'code', text: node.value, language: node.lang ?? undefined },
-    );
-    from = node.position?.end.offset ?? from;
-  }
-  pieces.push({ kind: 'markdown', text: block.text.slice(from) });
-  return pieces.filter((piece) => textOf(piece).trim() !== '');
 }

@@ -5,14 +5,15 @@ import type { MessageRef, ThreadRef } from '../../chat/places.ts';
 import type { Draft, Post } from '../../chat/post.ts';
 import type { SlackSettings } from '../../config/settings.ts';
 import { type Args, type Method, SlackApi } from './api.ts';
-import { contentOf, format } from './blocks.ts';
+import { contentOf, format, NO_PREVIEWS } from './blocks.ts';
 import { EmojiNames } from './emoji.ts';
 import { isKind, isRefusal } from './errors.ts';
-import { timeOf, tsAt } from './ids.ts';
+import { downloadFile } from './files.ts';
+import { History } from './history.ts';
+import { channelRef, threadRef, tsAt } from './ids.ts';
 import { bears, markFor, metadataWith } from './marks.ts';
-import { buttonIdsOf, markupOf } from './markup.ts';
-import { isOwn, isSpoken, readThread } from './message.ts';
-import { People } from './people.ts';
+import { isOwn, readThread } from './message.ts';
+import { openDirect, People } from './people.ts';
 import { AgentStatus } from './status.ts';
 import { laneOf, Posted, Streams } from './streams.ts';
 
@@ -24,7 +25,8 @@ export class SlackChat implements Chat {
   readonly format = format;
   readonly #api: SlackApi;
   readonly #log: Logger;
-  readonly #people: People;
+  readonly #settings: SlackSettings;
+  readonly #history: History;
   readonly #status: AgentStatus;
   readonly #streams: Streams;
   readonly #emojis = new EmojiNames();
@@ -36,9 +38,23 @@ export class SlackChat implements Chat {
   constructor(settings: SlackSettings, log: Logger) {
     this.#api = new SlackApi(settings, log);
     this.#log = log;
-    this.#people = new People(this.#api, [], log);
+    this.#settings = settings;
+    const people = new People(this.#api, [], log);
+    this.#history = new History(this.#api, people, settings.allowed_role_ids);
     this.#status = new AgentStatus(this.#api, log);
     this.#streams = new Streams(this.#api, this.#status, log);
+  }
+
+  channel(channelId: string): ThreadRef {
+    return channelRef(channelId);
+  }
+
+  threadUnder(channelId: string, messageId: string): ThreadRef {
+    return threadRef(channelId, messageId);
+  }
+
+  direct(userId: string): Promise<ThreadRef> {
+    return openDirect(this.#api, userId);
   }
 
   /** On Slack the first reply makes the thread, and a thread has no title. */
@@ -54,10 +70,8 @@ export class SlackChat implements Chat {
       (triedAt === undefined ? undefined : await this.#find(thread, mark, triedAt)) ??
       (await this.#streams.start(thread, mark, draft)) ??
       (await this.#write('chat.postMessage', thread, draft, {
-        thread_ts: thread.rootId,
-        // A preview would have Slack fetch any address that the agent writes.
-        unfurl_links: false,
-        unfurl_media: false,
+        thread_ts: thread.rootId || undefined,
+        ...NO_PREVIEWS,
         ...metadataWith(mark),
       }));
     this.#inDoubt.delete(mark);
@@ -113,20 +127,12 @@ export class SlackChat implements Chat {
       .flatMap(({ name }) => this.#emojis.emojiOf(name) ?? []);
   }
 
-  async *history(thread: ThreadRef): AsyncIterable<PastMessage> {
-    const bot = await this.#api.identity();
-    const messages = await readThread(this.#api, thread);
-    for (const message of messages.filter(isSpoken).toReversed()) {
-      const { isOutsider: _, ...author } = (await this.#people.authorOf(message)).sender;
-      yield {
-        id: message.ts,
-        at: timeOf(message.ts),
-        author,
-        isOwn: isOwn(message, bot),
-        text: await this.#people.plainText(markupOf(message)),
-        buttonIds: buttonIdsOf(message),
-      };
-    }
+  download(...[{ attachment }, limits]: Parameters<Chat['download']>): Promise<Uint8Array> {
+    return downloadFile(this.#api, this.#settings, attachment.id, limits);
+  }
+
+  history(thread: ThreadRef): AsyncIterable<PastMessage> {
+    return this.#history.of(thread);
   }
 
   async #write(method: Method, thread: ThreadRef, draft: Draft, args: Args): Promise<string> {

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { types } from '@slack/bolt';
 import type { Block, Post, StepState } from '../../chat/post.ts';
-import { clip, draw, textOf } from './blocks.ts';
+import { draw, textOf } from './blocks.ts';
+import { clip } from './markup.ts';
 import { defuse, defuseSoFar } from './pings.ts';
 
 // https://docs.slack.dev/reference/methods/chat.appendStream
@@ -25,11 +26,25 @@ export function chunksOf(post: Post): types.AnyChunk[] {
   });
 }
 
+/**
+ * A stream cannot take back a placeholder such as "Working…", but it can change a task card. So a
+ * lone note is shown as one, which is ticked off once there is more to show.
+ */
+export function placeholderOf({ blocks: [first, ...rest] }: Post): types.AnyChunk | undefined {
+  if (first?.kind !== 'note' || rest.length > 0) return undefined;
+  return wholeChunk({ kind: 'step', id: '', title: first.text, state: 'running' }, -1);
+}
+
+export const PLACEHOLDER_DONE = wholeChunk(
+  { kind: 'step', id: '', title: 'Started', state: 'done' },
+  -1,
+);
+
 /** A task is named by its place, so that a step that takes another's place replaces its card. */
 function wholeChunk(block: Block, index: number): types.AnyChunk {
   if (block.kind !== 'step') return { type: 'blocks', blocks: [draw(block)] };
   const title = clip(defuse(block.title), MAX_TASK_TITLE) || '…';
-  return { type: 'task_update', id: `step-${index}`, title, status: STATUSES[block.state] };
+  return { type: 'task_update', id: `step-${index + 1}`, title, status: STATUSES[block.state] };
 }
 
 /** What to append to get from `sent` to `wanted`, or undefined if appending cannot. */

@@ -1,7 +1,7 @@
 import { type Logger as SlackLogger, LogLevel, type webApi } from '@slack/bolt';
 import type { Logger } from 'pino';
 
-const CALL_TIMEOUT_MS = 15_000;
+export const CALL_TIMEOUT_MS = 15_000;
 
 /** By default the library repeats a failed call for half an hour, which can double a post. */
 export function clientOptions(apiUrl: string): webApi.WebClientOptions {

@@ -3,6 +3,7 @@ import { ChatError, type ChatErrorKind } from '../../chat/chat.ts';
 
 const UNREACHABLE: [codes: string[], advice: string][] = [
   [['not_in_channel', 'channel_not_found'], 'The bot is not in this channel. Add it with /invite.'],
+  [['user_not_in_channel'], 'The person has left the channel.'],
   [['is_archived'], 'The channel is archived.'],
   [['thread_not_found', 'invalid_thread_ts', 'cannot_reply_to_message'], 'The thread is gone.'],
   [

@@ -1,10 +1,15 @@
 import type { ThreadRef } from '../../chat/places.ts';
 
-export const isDirect = (channelId: string): boolean => channelId.startsWith('D');
+const isDirect = (channelId: string): boolean => channelId.startsWith('D');
 
 export function threadRef(channelId: string, rootId: string): ThreadRef {
   const id = `${channelId}:${rootId}`;
   return { platform: 'slack', id, channelId, rootId, isDirect: isDirect(channelId) };
+}
+
+/** A channel's top level, which has no root. */
+export function channelRef(channelId: string): ThreadRef {
+  return { ...threadRef(channelId, ''), id: channelId };
 }
 
 /** A `ts` is both a message's id and its time: seconds, a dot and six digits. */

@@ -28,7 +28,7 @@ export class SlackListener implements Listener {
     this.#log = log;
     this.#api = new SlackApi(settings, log);
     this.#people = new People(this.#api, settings.allowed_users, log);
-    this.#translator = new Translator(this.#api, this.#people, settings);
+    this.#translator = new Translator(this.#api, this.#people, settings, log);
     this.#catchUp = new CatchUp(this.#api, this.#translator, log);
     this.#socket = new Socket(settings, log);
   }

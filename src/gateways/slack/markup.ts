@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Mention } from '../../chat/places.ts';
 import type { Attachment, Message } from './message.ts';
 
 // https://docs.slack.dev/messaging/formatting-message-text
@@ -8,11 +9,26 @@ export const escape = (text: string): string =>
 const unescape = (text: string): string =>
   text.replaceAll('&lt;', '<').replaceAll('&gt;', '>').replaceAll('&amp;', '&');
 
-export function mentionedIn(markup: string): string[] {
-  return [...new Set(markup.match(/(?<=<@)\w+(?=[|>])/g))];
+export function clip(text: string, length: number): string {
+  return text.length <= length ? text : `${text.slice(0, length - 1).toWellFormed()}…`;
 }
 
-/** Slack's markup as plain text. `names` holds the names of mentioned people, by id. */
+const MENTION = /<(@|!subteam\^)(\w+)(?:\|@?([^<>]*))?> ?/g;
+
+/** Each person and user group that is mentioned, once, under the name that the markup gives. */
+export function mentionsIn(markup: string): Mention[] {
+  const mentions = new Map<string, Mention>();
+  for (const [, sign, id = '', label] of markup.matchAll(MENTION)) {
+    mentions.set(id, { kind: sign === '@' ? 'user' : 'role', id, name: unescape(label || id) });
+  }
+  return [...mentions.values()];
+}
+
+export function withoutMentionsOf(ids: string[], markup: string): string {
+  return markup.replace(MENTION, (mention, _, id: string) => (ids.includes(id) ? '' : mention));
+}
+
+/** Slack's markup as plain text. `names` holds the names of those mentioned, by id. */
 export function toPlainText(markup: string, names: ReadonlyMap<string, string>): string {
   const spelledOut = markup.replace(/<([^<>|]+)(?:\|([^<>]*))?>/g, (_, target, label) =>
     spellOut(target, label, names),
@@ -21,10 +37,10 @@ export function toPlainText(markup: string, names: ReadonlyMap<string, string>):
 }
 
 function spellOut(target: string, label = '', names: ReadonlyMap<string, string>): string {
-  const id = target.slice(1);
-  if (target.startsWith('@')) return `@${escape(names.get(id) ?? (label || id))} (${id})`;
+  const id = target.replace(/^(!subteam\^|.)/, '');
+  if (/^(@|!subteam\^)/.test(target)) return `@${escape(names.get(id) ?? (label || id))} (${id})`;
   if (target.startsWith('#')) return label ? `#${label} (${id})` : target;
-  if (target.startsWith('!')) return label || `@${id.replace('subteam^', '')}`;
+  if (target.startsWith('!')) return label || `@${id}`;
   // Slack makes a link of anything that looks like an address, such as `main.py`.
   const wasTyped = target === label || target.replace(/^\w+:(\/\/)?/, '') === label;
   return wasTyped ? label : label ? `${label} (${target})` : target;
@@ -54,6 +70,7 @@ const Piece = z.object({
   title: z.unknown().optional(),
   url: z.string().optional(),
   user_id: z.string().optional(),
+  usergroup_id: z.string().optional(),
   name: z.string().optional(),
   elements: z.array(z.unknown()).default([]),
   fields: z.array(z.unknown()).default([]),
@@ -74,6 +91,8 @@ function blockMarkup(node: unknown): string {
       return String(piece.text);
     case 'user':
       return `<@${piece.user_id}>`;
+    case 'usergroup':
+      return `<!subteam^${piece.usergroup_id}>`;
     case 'emoji':
       return `:${piece.name}:`;
     case 'link':

@@ -4,14 +4,16 @@ import { z } from 'zod';
 import { Budget } from '../../chat/budget.ts';
 import type { Sender } from '../../chat/events.ts';
 import { persist } from '../../chat/persist.ts';
+import type { Mention, Person, ThreadRef } from '../../chat/places.ts';
 import type { SlackApi } from './api.ts';
-import { mentionedIn, toPlainText } from './markup.ts';
+import { channelRef } from './ids.ts';
+import { mentionsIn, toPlainText } from './markup.ts';
 import type { Message } from './message.ts';
 
 const CACHE = { max: 5000, ttl: 10 * 60_000 };
 const PATIENCE_MS = 5000;
-/** Mentions get a part of what Slack allows, so that many of them never hold up a sender. */
-const MENTION_LIMIT = { limit: 30, perMs: 60_000, reserve: 0 };
+/** Mere names get a part of what Slack allows, so that many of them never hold up a sender. */
+const NAME_LIMIT = { limit: 30, perMs: 60_000, reserve: 0 };
 const MAX_WARMED = 50;
 
 const UserInfo = z.object({
@@ -28,6 +30,13 @@ const UserInfo = z.object({
   }),
 });
 
+const Opened = z.object({ channel: z.object({ id: z.string() }) });
+
+export async function openDirect(api: SlackApi, userId: string): Promise<ThreadRef> {
+  const opened = await api.call('conversations.open', { id: userId }, { users: userId });
+  return channelRef(Opened.parse(opened).channel.id);
+}
+
 export interface Member {
   sender: Sender;
   teamId?: string;
@@ -38,7 +47,7 @@ export class People {
   readonly #api: SlackApi;
   readonly #listed: ReadonlySet<string>;
   readonly #log: Logger;
-  readonly #mentions = new Budget(MENTION_LIMIT);
+  readonly #names = new Budget(NAME_LIMIT);
   readonly #cache = new LRUCache<string, Member>({
     ...CACHE,
     ignoreFetchAbort: true,
@@ -80,11 +89,27 @@ export class People {
     return { sender: { id, name, displayName: name, isBot: true, isOutsider: true } };
   }
 
-  async plainText(markup: string): Promise<string> {
-    const ids = mentionedIn(markup).filter((id) => this.#cache.has(id) || this.#mentions.tryTake());
-    const members = await Promise.all(ids.map((id) => this.member(id)));
-    const names = new Map(members.map(({ sender }) => [sender.id, sender.displayName]));
-    return toPlainText(markup, names);
+  /** An author whose name would have to be waited for goes by their id. */
+  async pastAuthorOf(message: Message): Promise<Person> {
+    const { user: id, bot_id } = message;
+    if (id && !this.#canName(id)) return { id, name: id, displayName: id, isBot: Boolean(bot_id) };
+    const { isOutsider: _, ...person } = (await this.authorOf(message)).sender;
+    return person;
+  }
+
+  /** Slack's markup as plain text, and everyone that it mentions. */
+  async read(markup: string): Promise<{ text: string; mentions: Mention[] }> {
+    const named = async (mention: Mention): Promise<Mention> =>
+      mention.kind === 'user' && this.#canName(mention.id)
+        ? { ...mention, name: (await this.member(mention.id)).sender.displayName }
+        : mention;
+    const mentions = await Promise.all(mentionsIn(markup).map(named));
+    const names = new Map(mentions.map(({ id, name }) => [id, name]));
+    return { text: toPlainText(markup, names), mentions };
+  }
+
+  #canName(id: string): boolean {
+    return this.#cache.has(id) || this.#names.tryTake();
   }
 
   async #lookUp(id: string): Promise<Member> {

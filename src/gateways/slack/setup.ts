@@ -15,10 +15,13 @@ export const SCOPES: Record<string, { without?: string }> = {
   'channels:read': {},
   'chat:write': {},
   commands: { without: '/longthread does not work' },
+  'files:read': { without: 'attached files and voice clips cannot be read' },
+  'files:write': { without: '/export-thread cannot send its file' },
   'groups:history': {},
   'groups:read': {},
   'im:history': { without: 'the bot hears no direct messages' },
   'im:read': { without: 'missed direct messages are not found' },
+  'im:write': { without: 'the bot cannot send a file or a login link in a direct message' },
   'reactions:write': {},
   'users:read': {},
 };
@@ -70,7 +73,8 @@ function checkScopes(bot: Identity, settings: SlackSettings): string[] {
   const granted = bot.response_metadata.scopes ?? Object.keys(SCOPES);
   const missing = Object.keys(SCOPES).filter((scope) => !granted.includes(scope));
   const needed = missing.filter(
-    (scope) => !SCOPES[scope]?.without || (settings.allow_dm && scope.startsWith('im:')),
+    (scope) =>
+      !SCOPES[scope]?.without || (settings.allow_dm && ['im:history', 'im:read'].includes(scope)),
   );
   const lacks = 'The Slack app lacks the bot scope';
   if (needed.length > 0) throw new SetupError(`${lacks} ${needed.join(', ')}. ${ADD_SCOPE}`);

@@ -40,7 +40,7 @@ export class AgentStatus {
 
   // https://docs.slack.dev/reference/methods/agents.sessions.setStatus
   async #send(thread: ThreadRef): Promise<void> {
-    if (!this.#isOffered) return;
+    if (!this.#isOffered || !thread.rootId) return;
     const place = { channel_id: thread.channelId, thread_ts: thread.rootId };
     const send = (): Promise<unknown> =>
       this.#api.call('agents.sessions.setStatus', thread, () => ({

@@ -4,10 +4,10 @@ import { LRUCache } from 'lru-cache';
 import type { Logger } from 'pino';
 import { z } from 'zod';
 import type { ThreadRef } from '../../chat/places.ts';
-import type { Button, Draft } from '../../chat/post.ts';
+import type { Button, Draft, Post } from '../../chat/post.ts';
 import type { Lane, SlackApi } from './api.ts';
-import { buttonRows } from './blocks.ts';
-import { chunksBetween, chunksOf } from './chunks.ts';
+import { chunksBetween, chunksOf, PLACEHOLDER_DONE, placeholderOf } from './chunks.ts';
+import { controlRows } from './controls.ts';
 import { isKind, isRefusal } from './errors.ts';
 import { metadataWith } from './marks.ts';
 import type { AgentStatus } from './status.ts';
@@ -31,7 +31,14 @@ export function laneOf({ id, channelId }: ThreadRef, draft: Draft): Lane {
 interface Stream {
   mark: string;
   buttons: Button[];
+  beganAsPlaceholder: boolean;
   sent: types.AnyChunk[];
+}
+
+function wantedIn({ beganAsPlaceholder }: Stream, post: Post): types.AnyChunk[] {
+  if (!beganAsPlaceholder) return chunksOf(post);
+  const placeholder = placeholderOf(post);
+  return placeholder ? [placeholder] : [PLACEHOLDER_DONE, ...chunksOf(post)];
 }
 
 /**
@@ -58,15 +65,14 @@ export class Streams {
   async start(thread: ThreadRef, mark: string, draft: Draft): Promise<string | undefined> {
     const { channelId, starter } = thread;
     if (this.#refused.has(WORKSPACE) || this.#refused.has(channelId)) return undefined;
-    if (!starter && !thread.isDirect) return undefined;
+    if (!thread.rootId || (!starter && !thread.isDirect)) return undefined;
 
     const post = draft.render();
     const buttons = post.buttons ?? [];
-    const [row, ...rows] = buttonRows(buttons);
-    const sent = post.live ? chunksOf(post) : [];
-    // Notes alone are a placeholder, which a stream could not take back.
-    const isPlaceholder = post.blocks.every((block) => block.kind === 'note');
-    if (!row || sent.length === 0 || isPlaceholder || post.notify?.length) return undefined;
+    const [row, ...rows] = controlRows(post);
+    const placeholder = placeholderOf(post);
+    const sent = placeholder ? [placeholder] : chunksOf(post);
+    if (!post.live || !row || sent.length === 0 || post.notify?.length) return undefined;
     if (!this.#api.tryTurn('chat.startStream', thread)) return undefined;
 
     try {
@@ -80,7 +86,12 @@ export class Streams {
       });
       if (!result) return undefined;
       const { ts } = Posted.parse(result);
-      this.#open.set(`${channelId}:${ts}`, { mark, buttons, sent });
+      this.#open.set(`${channelId}:${ts}`, {
+        mark,
+        buttons,
+        sent,
+        beganAsPlaceholder: Boolean(placeholder),
+      });
       return ts;
     } catch (err) {
       if (isKind(err, 'unavailable')) throw err;
@@ -102,7 +113,7 @@ export class Streams {
       for (;;) {
         await this.#api.turn('chat.appendStream', laneOf(thread, draft));
         const post = draft.render();
-        const wanted = chunksOf(post);
+        const wanted = wantedIn(stream, post);
         const chunks = chunksBetween(stream.sent, wanted);
         if (!chunks || !post.live || !isDeepStrictEqual(post.buttons, stream.buttons)) {
           await this.stop(thread, ts, stream.mark, chunks);

@@ -6,11 +6,16 @@ export type Json = any;
 /** An answer of HTTP 200 with `ok: false`. The message is Slack's error code. */
 export class Refusal extends Error {}
 
-export const escape = (text: string): string =>
+const escape = (text: string): string =>
   text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
 
 const unescape = (text: string): string =>
   text.replaceAll('&lt;', '<').replaceAll('&gt;', '>').replaceAll('&amp;', '&');
+
+/** What Slack makes of typed text: mentions stay markup, and the rest is escaped. */
+export function typed(text: string): string {
+  return text.replace(/<[@#!][\w^|@-]+>|[&<>]/g, (found) => (found[1] ? found : escape(found)));
+}
 
 const TASK_MARKS: Json = { pending: '○', in_progress: '◐', complete: '✓', error: '✗' };
 
@@ -27,12 +32,22 @@ export function visibleText(text: string, blocks: Json[] = []): string {
 function shown(node: Json): string {
   if (node.type === 'mrkdwn' || node.type === 'plain_text') return unescape(node.text);
   if (node.type === 'task_card') return `${TASK_MARKS[node.status]} ${node.title}`;
-  if (node.elements) return node.elements.map(shown).join('');
+  if (node.type === 'user') return `<@${node.user_id}>`;
+  if (node.type === 'usergroup') return `<!subteam^${node.usergroup_id}>`;
+  if (node.type === 'rich_text_quote')
+    return node.elements.map(shown).join('').replace(/^/gm, '> ');
+  if (node.elements) return node.elements.map(shown).join(node.type === 'rich_text' ? '\n' : '');
   return typeof node.text === 'object' ? shown(node.text) : (node.text ?? '');
 }
 
-export function buttonsIn(blocks: Json[] = []): Json[] {
-  return blocks.flatMap((block) => (block.type === 'actions' ? block.elements : []));
+/** A message's buttons or menus, each as a click reports it. */
+export function controlsIn(blocks: Json[] = [], type: 'button' | 'static_select'): Json[] {
+  return blocks
+    .filter((block) => block.type === 'actions')
+    .flatMap(({ elements, block_id }) =>
+      elements.map((control: Json) => ({ ...control, block_id })),
+    )
+    .filter((control) => control.type === type);
 }
 
 /** Takes the worst case where Slack documents none: Markdown pings, even in code, even bare. */
@@ -40,6 +55,7 @@ export function pingsIn(text: string, blocks: Json[] = []): string[] {
   const markup = (node: Json): string[] => {
     if (node.type === 'markdown' || node.type === 'mrkdwn') return [node.text];
     if (node.type === 'task_card') return [node.title];
+    if (node.type === 'user' || node.type === 'usergroup') return [shown(node)];
     return (node.elements ?? (node.text?.type ? [node.text] : [])).flatMap(markup);
   };
   const pings = /<(?:@|!subteam\^)(\w+)[|>]|(?:<!|(?<!\w)@)(?:channel|here|everyone)\b/g;
@@ -55,6 +71,13 @@ export function checkBlocks(blocks: Json[] = []): void {
     if (node.type === 'mrkdwn' || node.type === 'plain_text') return fits(node.text, 3000);
     if (node.type === 'text' || node.type === 'markdown') return node.text.length > 0;
     if (node.type === 'button') return fits(node.text.text, 75) && fits(node.action_id, 255);
+    if (['user', 'usergroup', 'link'].includes(node.type)) return true;
+    if (node.type === 'static_select') {
+      const isOption = ({ text, value, description = text }: Json) =>
+        fits(text.text, 75) && fits(value, 75) && fits(description.text, 75);
+      const { placeholder, options } = node;
+      return fits(placeholder.text, 150) && fits(options, 100) && options.every(isOption);
+    }
     if (node.type === 'section') return isValid(node.text);
     if (node.type === 'actions' && node.elements.length > 25) return false;
     if (node.type === 'context' && node.elements.length > 10) return false;

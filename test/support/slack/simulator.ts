@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { buffer } from 'node:stream/consumers';
 import type {
   Operation,
   SayOptions,
@@ -9,22 +10,23 @@ import type {
   Simulator,
   SimulatorOptions,
 } from '../simulator.ts';
-import { buttonsIn, escape, type Json, visibleText } from './display.ts';
+import { type Json, typed } from './display.ts';
+import { Files } from './files.ts';
+import { Interactions } from './interactions.ts';
 import { oneWay } from './latency.ts';
 import { readMethods } from './reads.ts';
 import { SocketMode } from './socket-mode.ts';
-import { APP_TOKEN, BOT_TOKEN, type Call, type SlackFault, WebApi } from './web-api.ts';
-import { CHANNELS, seen, TEAM, USERS, Workspace } from './workspace.ts';
+import { APP_TOKEN, BOT_TOKEN, type Call, SCOPES, type SlackFault, WebApi } from './web-api.ts';
+import {
+  CHANNELS,
+  directChannel,
+  GROUP,
+  type Message,
+  seen,
+  USERS,
+  Workspace,
+} from './workspace.ts';
 import { writeMethods } from './writes.ts';
-
-const SCOPES = [
-  'assistant:write',
-  'chat:write',
-  'commands',
-  'reactions:write',
-  'users:read',
-  ...['channels', 'groups', 'im'].flatMap((kind) => [`${kind}:history`, `${kind}:read`]),
-];
 
 export interface SlackOptions extends SimulatorOptions {
   /** Whether the workspace offers native streaming, and the agent status. Default true. */
@@ -54,6 +56,8 @@ export class SlackSimulator implements Simulator {
   readonly platform = 'slack';
   readonly channels = CHANNELS;
   readonly users = USERS;
+  readonly team = { id: GROUP, mention: `<!subteam^${GROUP}|@team>` };
+  readonly files: Files;
   readonly settings: { bot_token: string; app_token: string; api_url: string };
   readonly calls: readonly Call[];
   /** The payloads that the bot has acknowledged, in order. */
@@ -62,11 +66,10 @@ export class SlackSimulator implements Simulator {
   readonly #workspace: Workspace;
   readonly #sockets: SocketMode;
   readonly #api: WebApi;
-  /** The buttons of each copy handed out, so that a stale copy can still be pressed. */
-  readonly #buttons = new Map<string, Json>();
+  readonly #interactions: Interactions;
 
   constructor(server: Server, options: SlackOptions) {
-    const { streaming = true, agentStatus = true, rateLimits = true, pageSize = 200 } = options;
+    const { streaming = true, agentStatus = true, rateLimits = true, pageSize = 1000 } = options;
     const { retryDelaysMs = [0, 60_000, 300_000], mentionEvents = ['message'] } = options;
     const host = `127.0.0.1:${(server.address() as AddressInfo).port}`;
     const delay = oneWay(options.roundTripMs ?? 0);
@@ -77,7 +80,11 @@ export class SlackSimulator implements Simulator {
       const isMention = event.channel_type !== 'im' && event.text?.includes(`<@${USERS.bot}>`);
       for (const type of isMention ? mentionEvents : ['message']) this.emit({ ...event, type });
     });
+    this.files = new Files(this.#workspace, `http://${host}`);
+    this.#interactions = new Interactions(this.#workspace, this.#sockets, `http://${host}`);
     const methods = {
+      ...this.files.methods,
+      ...this.#interactions.methods,
       ...readMethods(this.#workspace, pageSize),
       ...writeMethods(this.#workspace, { streaming, agentStatus }),
       'apps.connections.open': () => ({ url: `ws://${host}/link?ticket=${randomUUID()}` }),
@@ -89,15 +96,16 @@ export class SlackSimulator implements Simulator {
 
     server.on('request', (request, response) => {
       const [, area, name = ''] = request.url?.split('/') ?? [];
-      let body = '';
-      request.setEncoding('utf8').on('data', (data) => (body += data));
-      request.on('end', () =>
-        delay(() => {
-          if (area === 'api') return this.#api.handle(name, body, request, response);
-          const { text, blocks } = JSON.parse(body);
-          this.#workspace.privateTexts.push({ user: name, text: visibleText(text, blocks) });
-          response.end('ok');
-        }),
+      const serve = (body: Buffer) => {
+        if (area === 'api') this.#api.handle(name, body.toString(), request, response);
+        else if (area === 'respond')
+          response.writeHead(this.#interactions.respond(name, body)).end();
+        else if (area === 'upload') response.writeHead(this.files.receive(name, body)).end();
+        else this.files.serve(name, request, response);
+      };
+      buffer(request).then(
+        (body) => delay(() => serve(body)),
+        () => response.destroy(),
       );
     });
   }
@@ -107,10 +115,10 @@ export class SlackSimulator implements Simulator {
   }
 
   say(text: string, options: SlackSayOptions = {}): SeenMessage {
-    const { user = USERS.alice, quote } = options;
+    const { user = USERS.alice, quote, files } = options;
     const [threadChannel, thread_ts] = options.thread?.split(':') ?? [];
     const channel =
-      threadChannel ?? (options.direct ? `D${user.slice(1)}` : (options.channel ?? CHANNELS.main));
+      threadChannel ?? (options.direct ? directChannel(user) : (options.channel ?? CHANNELS.main));
     if (channel.startsWith('D')) this.#workspace.directChannels.add(channel);
     const author_name = Object.entries(USERS).find(([, id]) => id === quote?.author)?.[0];
     const message = this.#workspace.add(channel, {
@@ -119,8 +127,10 @@ export class SlackSimulator implements Simulator {
       text: typed(text),
       ...(user === USERS.otherBot && { bot_id: 'B0OTHER', bot_profile: { name: 'otherBot' } }),
       ...(quote && { attachments: [{ is_share: true, author_name, text: typed(quote.text) }] }),
+      ...(files && { subtype: 'file_share', files: files.map((file) => this.files.add(file)) }),
       ...options.fields,
     });
+    message.files = files?.map(({ name, data }) => ({ name, data }));
     this.#workspace.announce(message);
     return seen(message);
   }
@@ -154,36 +164,41 @@ export class SlackSimulator implements Simulator {
     this.#sockets.emit(event);
   }
 
-  async click(message: SeenMessage, label: string, { user = USERS.alice } = {}): Promise<void> {
-    const button = this.#buttons.get(buttonKey(message, label));
-    if (!button) throw new Error(`The message has no "${label}" button.`);
-    const [channel, thread_ts] = message.thread.split(':');
-    await this.#interact('interactive', {
-      type: 'block_actions',
-      team: { id: TEAM },
-      user: { id: user, team_id: TEAM },
-      channel: { id: channel },
-      container: { type: 'message', channel_id: channel, message_ts: message.id },
-      message: { ts: message.id, thread_ts },
-      actions: [{ ...button, action_ts: this.#workspace.nextTs() }],
+  click(message: SeenMessage, label: string, { user = USERS.alice } = {}): Promise<void> {
+    return this.#interactions.click(message, label, user);
+  }
+
+  pick(message: SeenMessage, label: string, { user = USERS.alice } = {}): Promise<void> {
+    return this.#interactions.pick(message, label, user);
+  }
+
+  fill(message: SeenMessage, label: string, text: string, { user = USERS.alice } = {}) {
+    return this.#interactions.fill(message, label, text, user);
+  }
+
+  async command(...[line, options]: Parameters<Simulator['command']>): Promise<void> {
+    const { user = USERS.alice, thread, direct, values = {} } = options;
+    const pairs = Object.entries(values).map(([name, value]) => `${name}:${value}`);
+    const text = [line.replace(/^\//, ''), ...pairs].join(' ');
+    if (thread) return void this.say(`${this.mention(USERS.bot)} /${text}`, { user, thread });
+    if (direct) this.#workspace.directChannels.add(directChannel(user));
+    await this.slash(typed(text), {
+      user,
+      channel: direct ? directChannel(user) : options.channel,
     });
   }
 
-  async command(line: string, options: { thread: string; user?: string }): Promise<void> {
-    this.say(`${this.mention(USERS.bot)} ${line.replace(/^\/?/, '/')}`, options);
+  /** Runs `/longthread <markup>` at channel level. Resolves on the ack. */
+  slash(markup: string, { user = USERS.alice, channel = CHANNELS.main } = {}): Promise<void> {
+    return this.#interactions.slash(markup, user, channel);
   }
 
-  /** Runs `/longthread <text>` at channel level. Resolves on the ack. */
-  slash(text: string, { user = USERS.alice, channel = CHANNELS.main } = {}): Promise<void> {
-    return this.#interact('slash_commands', {
-      command: '/longthread',
-      text,
-      team_id: TEAM,
-      channel_id: channel,
-      user_id: user,
-      response_url: new URL(`/respond/${user}`, this.settings.api_url).href,
-    });
+  backfill(thread: string, count: number, options = {}): void {
+    this.#workspace.backfill(thread, count, options);
   }
+
+  /** Slack's links to files last. */
+  expireLinks(): void {}
 
   /** Presses Slack's own Stop, beside the agent status. */
   stopNatively(thread: string, { user = USERS.alice } = {}): void {
@@ -205,15 +220,33 @@ export class SlackSimulator implements Simulator {
   }
 
   messages(thread: string): SeenMessage[] {
-    return this.#workspace.thread(thread).map((message) => this.#handOut(seen(message)));
+    return this.#handOut(this.#workspace.thread(thread));
   }
 
   privateTexts(user: string): string[] {
-    return this.#workspace.privateTexts.filter((to) => to.user === user).map(({ text }) => text);
+    return this.privateMessages(user)
+      .map(({ text }) => text)
+      .filter(Boolean);
+  }
+
+  privateMessages(user: string): SeenMessage[] {
+    return this.#handOut(this.#workspace.privateTo(user));
+  }
+
+  channelMessages(channel: string): SeenMessage[] {
+    return this.#handOut(
+      this.#workspace
+        .inChannel(channel)
+        .filter(({ wire }) => !wire.thread_ts || wire.thread_ts === wire.ts),
+    );
+  }
+
+  directMessages(user: string): SeenMessage[] {
+    return this.#handOut(this.#workspace.inChannel(directChannel(user)));
   }
 
   onWrite(listener: (message: SeenMessage) => void): () => void {
-    const tell = (message: SeenMessage) => listener(this.#handOut(message));
+    const tell = (message: Message) => listener(this.#interactions.handOut(message));
     this.#workspace.writeListeners.add(tell);
     return () => void this.#workspace.writeListeners.delete(tell);
   }
@@ -254,22 +287,7 @@ export class SlackSimulator implements Simulator {
     await once(this.#server, 'close');
   }
 
-  #handOut(copy: SeenMessage): SeenMessage {
-    for (const button of buttonsIn(this.#workspace.get(copy.id).wire.blocks)) {
-      this.#buttons.set(buttonKey(copy, button.text.text), button);
-    }
-    return copy;
+  #handOut(messages: Message[]): SeenMessage[] {
+    return messages.map((message) => this.#interactions.handOut(message));
   }
-
-  async #interact(type: string, fields: Json): Promise<void> {
-    const payload = { trigger_id: randomUUID(), ...fields };
-    if (!(await this.#sockets.deliver({ type, payload }))) throw new Error('No ack came in time.');
-  }
-}
-
-const buttonKey = ({ id, text }: SeenMessage, label: string) => `${id} ${text.length} ${label}`;
-
-/** What Slack makes of typed text: mentions stay markup, and the rest is escaped. */
-function typed(text: string): string {
-  return text.replace(/<[@#!][\w^|@-]+>|[&<>]/g, (found) => (found[1] ? found : escape(found)));
 }

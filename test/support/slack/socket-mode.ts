@@ -5,6 +5,9 @@ import type { Json } from './display.ts';
 import { TEAM } from './workspace.ts';
 
 const ACK_DUE_MS = 3000;
+/** How long a socket still works after a request to replace it, and after it was replaced. */
+const WARNING_MS = 10_000;
+const OVERLAP_MS = 1000;
 
 interface Options {
   delay: (action: () => void) => void;
@@ -18,6 +21,7 @@ export class SocketMode {
   readonly #options: Options;
   readonly #server: WebSocketServer;
   readonly #frozen = new WeakSet<WebSocket>();
+  readonly #warned = new Set<WebSocket>();
   readonly #onAck = new Map<string, () => void>();
   readonly #timers = new Set<NodeJS.Timeout>();
   #turn = 0;
@@ -31,6 +35,7 @@ export class SocketMode {
         const { envelope_id } = JSON.parse(data.toString());
         options.delay(() => this.#onAck.get(envelope_id)?.());
       });
+      for (const old of this.#warned) this.#after(OVERLAP_MS, () => this.#retire(old));
       this.#send(socket, { type: 'hello', num_connections: this.#server.clients.size });
     });
   }
@@ -61,13 +66,19 @@ export class SocketMode {
       resolve(true);
     });
     this.#after(ACK_DUE_MS, () => resolve(false));
-    const socket = this.live[this.#turn++ % this.live.length];
+    const fresh = this.live.filter((socket) => !this.#warned.has(socket));
+    const sockets = fresh.length > 0 ? fresh : this.live;
+    const socket = sockets[this.#turn++ % sockets.length];
     if (socket) this.#send(socket, { ...envelope, envelope_id });
     return promise;
   }
 
   askToReconnect(reason: string): void {
-    for (const socket of this.live) this.#send(socket, { type: 'disconnect', reason });
+    for (const socket of this.live) {
+      this.#send(socket, { type: 'disconnect', reason });
+      this.#warned.add(socket);
+      this.#after(WARNING_MS, () => this.#retire(socket));
+    }
   }
 
   freeze(): void {
@@ -88,6 +99,11 @@ export class SocketMode {
     for (const timer of this.#timers) clearTimeout(timer);
     this.drop();
     this.#server.close();
+  }
+
+  #retire(socket: WebSocket): void {
+    this.#warned.delete(socket);
+    socket.close();
   }
 
   #send(socket: WebSocket, frame: Json): void {

@@ -6,6 +6,13 @@ import type { Methods } from './writes.ts';
 export const BOT_TOKEN = 'xoxb-simulated-bot-token';
 export const APP_TOKEN = 'xapp-simulated-app-token';
 
+export const SCOPES = [
+  ...['assistant', 'chat', 'files', 'im', 'reactions'].map((kind) => `${kind}:write`),
+  ...['channels', 'files', 'groups', 'im', 'users'].map((kind) => `${kind}:read`),
+  ...['channels', 'groups', 'im'].map((kind) => `${kind}:history`),
+  'commands',
+];
+
 /** A fault of every platform, an HTTP status, or one of Slack's own error codes. */
 export type SlackFault = Fault | { status: number } | { error: string };
 
@@ -32,6 +39,11 @@ const METHODS: Record<string, [Operation, number, string?]> = {
   'reactions.remove': ['react', 20, 'reactions:write'],
   'conversations.history': ['read', 50, 'channels:history'],
   'conversations.replies': ['read', 50, 'channels:history'],
+  'conversations.open': ['other', 50, 'im:write'],
+  'files.info': ['other', 100, 'files:read'],
+  'files.getUploadURLExternal': ['other', 100, 'files:write'],
+  'files.completeUploadExternal': ['other', 100, 'files:write'],
+  'views.open': ['other', 100],
   'users.conversations': ['other', 50, 'channels:read'],
   'users.info': ['other', 100, 'users:read'],
 };
@@ -67,7 +79,8 @@ export class WebApi {
   handle(method: string, body: string, request: IncomingMessage, response: ServerResponse): void {
     const { delay, scopes } = this.#options;
     const args: Json = Object.fromEntries(new URLSearchParams(body));
-    for (const key of ['blocks', 'chunks', 'metadata']) args[key] &&= JSON.parse(args[key]);
+    for (const key of ['blocks', 'chunks', 'metadata', 'files', 'view'])
+      args[key] &&= JSON.parse(args[key]);
     const operation = METHODS[method]?.[0] ?? 'other';
     const fault = this.#faults.get(method)?.shift() ?? this.#faults.get(operation)?.shift();
     const answer = (status: number, result: Json, headers = {}) => {

@@ -1,7 +1,8 @@
 import type { SeenMessage } from '../simulator.ts';
-import { buttonsIn, emojiNamed, type Json, Refusal, visibleText } from './display.ts';
+import { controlsIn, emojiNamed, type Json, Refusal, visibleText } from './display.ts';
 
 export const TEAM = 'T0ACME';
+export const GROUP = 'S0TEAM';
 export const BOT_ID = 'B0BOT';
 export const USERS = {
   alice: 'U0ALICE',
@@ -29,10 +30,15 @@ export interface Message {
   /** When its stream began, while that is open. */
   streamingSince?: number;
   stoppedByUser?: boolean;
+  files?: SeenMessage['files'];
+  /** The one person who sees it, if it is ephemeral. */
+  onlyFor?: string;
 }
 
 export const threadOf = ({ channel, wire }: Message): string =>
   `${channel}:${wire.thread_ts ?? wire.ts}`;
+
+export const directChannel = (user: string): string => `D${user.slice(1)}`;
 
 export function seen(message: Message): SeenMessage {
   const { wire } = message;
@@ -41,7 +47,11 @@ export function seen(message: Message): SeenMessage {
     thread: threadOf(message),
     author: wire.user,
     text: visibleText(wire.text, wire.blocks),
-    buttons: buttonsIn(wire.blocks).map((button) => button.text.text),
+    buttons: controlsIn(wire.blocks, 'button').map((button) => button.text.text),
+    menu: controlsIn(wire.blocks, 'static_select').flatMap(({ options }) =>
+      options.map((option: Json) => option.text.text),
+    ),
+    files: message.files ?? [],
     reactions: message.reactions.map((name) => emojiNamed(name) ?? name),
     pinged: [...message.pinged],
   };
@@ -50,11 +60,12 @@ export function seen(message: Message): SeenMessage {
 /** The messages of one workspace, and the events that changes to them cause. */
 export class Workspace {
   writable = true;
-  readonly privateTexts: { user: string; text: string }[] = [];
+  /** Ephemeral messages, which no method lists and no event tells of. */
+  readonly ephemeral: Message[] = [];
   /** The agent status of each thread. */
   readonly statuses = new Map<string, string>();
   readonly directChannels = new Set<string>();
-  readonly writeListeners = new Set<(message: SeenMessage) => void>();
+  readonly writeListeners = new Set<(message: Message) => void>();
   readonly #messages = new Map<string, Message>();
   readonly #threads = new Map<string, Message[]>();
   readonly #emit: (event: Json) => void;
@@ -98,6 +109,30 @@ export class Workspace {
     return message;
   }
 
+  backfill(thread: string, count: number, { agoMs = 0, padding = 0 }): void {
+    const [channel = '', thread_ts] = thread.split(':');
+    for (let n = 1; n <= count; n++) {
+      const ts = (Number(this.nextTs()) - agoMs / 1000).toFixed(6);
+      const text = `old ${n}${padding ? ` ${'x'.repeat(padding)}` : ''}`;
+      this.add(channel, { user: USERS.alice, thread_ts, ts, text });
+    }
+  }
+
+  /** Ephemeral messages, and the files that the bot sent to this person's DM. */
+  privateTo(user: string): Message[] {
+    const files = this.inChannel(directChannel(user)).filter(
+      ({ wire }) => wire.files && wire.user === USERS.bot,
+    );
+    return [...this.ephemeral.filter(({ onlyFor }) => onlyFor === user), ...files].toSorted(
+      (a, b) => Number(a.wire.ts) - Number(b.wire.ts),
+    );
+  }
+
+  addEphemeral(channel: string, onlyFor: string, { text = '', blocks, thread_ts }: Json): void {
+    const wire = { ts: this.nextTs(), user: USERS.bot, text, blocks, thread_ts };
+    this.ephemeral.push({ channel, onlyFor, wire, reactions: [], pinged: new Set() });
+  }
+
   change(message: Message, fields: Json): void {
     const previous_message = message.wire;
     message.wire = { ...previous_message, ...fields };
@@ -128,7 +163,7 @@ export class Workspace {
   }
 
   wrote(message: Message): void {
-    for (const listener of this.writeListeners) listener(seen(message));
+    for (const listener of this.writeListeners) listener(message);
   }
 
   #notice({ channel }: Message, fields: Json): void {

@@ -7,12 +7,29 @@ import {
   visibleText,
   withChunks,
 } from './display.ts';
-import { BOT_ID, type Message, threadOf, USERS, type Workspace } from './workspace.ts';
+import {
+  BOT_ID,
+  directChannel,
+  type Message,
+  threadOf,
+  USERS,
+  type Workspace,
+} from './workspace.ts';
 
 export type Methods = Record<string, (args: Json) => Json>;
 
 const STREAM_LIFE_MS = 5 * 60_000;
 const STREAM_BYTES = 10_600;
+
+/** `markdown_text` stands for one Markdown block, and goes with no other content. */
+function contentIn({ text = '', blocks, markdown_text }: Json): Json {
+  if (!markdown_text) return { text, blocks };
+  if (text || blocks) throw new Refusal('markdown_text_conflict');
+  return { text, blocks: [{ type: 'markdown', text: markdown_text }] };
+}
+
+const chunksIn = ({ chunks = [], markdown_text }: Json): Json[] =>
+  markdown_text ? [{ type: 'markdown_text', text: markdown_text }] : chunks;
 
 /** The Web API's methods that change something. `agent` says what the workspace offers. */
 export function writeMethods(
@@ -37,7 +54,6 @@ export function writeMethods(
     if (thread_ts && workspace.thread(`${channel}:${thread_ts}`).length === 0) {
       throw new Refusal('thread_not_found');
     }
-    if (!text && !blocks?.length) throw new Refusal('no_text');
     checkBlocks(blocks);
     const fields = { user: USERS.bot, bot_id: BOT_ID, thread_ts, text, blocks, metadata };
     const message = workspace.add(channel, fields);
@@ -52,17 +68,22 @@ export function writeMethods(
     checkBlocks(next);
     return next;
   };
-  const append = ({ channel, ts, chunks }: Json) => {
-    const message = target(channel, ts);
+  const append = (args: Json) => {
+    const message = target(args.channel, args.ts);
     if (message.stoppedByUser) throw new Refusal('stopped_by_user');
     if (!isStreaming(message)) throw new Refusal('message_not_in_streaming_state');
-    workspace.change(message, { blocks: grown(message.wire.blocks, chunks) });
+    workspace.change(message, { blocks: grown(message.wire.blocks, chunksIn(args)) });
     return message;
   };
 
   return {
-    'chat.postMessage': (args) => written(create(args)),
-    'chat.update': ({ channel, ts, text = '', blocks, metadata }) => {
+    'chat.postMessage': (args) => {
+      const content = contentIn(args);
+      if (!content.text && !content.blocks?.length) throw new Refusal('no_text');
+      return written(create({ ...args, ...content }));
+    },
+    'chat.update': ({ channel, ts, metadata, ...args }) => {
+      const { text, blocks } = contentIn(args);
       const message = target(channel, ts);
       if (message.wire.user !== USERS.bot) throw new Refusal('cant_update_message');
       if (isStreaming(message)) throw new Refusal('streaming_state_conflict');
@@ -72,18 +93,24 @@ export function writeMethods(
       return written(message);
     },
     'chat.delete': ({ channel, ts }) => workspace.remove(target(channel, ts)),
-    'chat.postEphemeral': ({ channel, user, text = '', blocks }) => {
+    'chat.postEphemeral': ({ channel, user, thread_ts, ...args }) => {
       workspace.checkMember(channel);
-      checkBlocks(blocks);
-      workspace.privateTexts.push({ user, text: visibleText(text, blocks) });
+      const content = contentIn(args);
+      checkBlocks(content.blocks);
+      workspace.addEphemeral(channel, user, { ...content, thread_ts });
+    },
+    'conversations.open': ({ users }) => {
+      if (!Object.values(USERS).includes(users)) throw new Refusal('user_not_found');
+      workspace.directChannels.add(directChannel(users));
+      return { channel: { id: directChannel(users) } };
     },
 
-    'chat.startStream': ({ channel, thread_ts, chunks, recipient_user_id, recipient_team_id }) => {
+    'chat.startStream': ({ channel, thread_ts, recipient_user_id, recipient_team_id, ...args }) => {
       if (!agent.streaming) throw new Refusal('feature_disabled');
       if (!channel.startsWith('D') && !(recipient_user_id && recipient_team_id)) {
         throw new Refusal('missing_recipient_user_id');
       }
-      const message = create({ channel, thread_ts, blocks: grown([], chunks) });
+      const message = create({ channel, thread_ts, blocks: grown([], chunksIn(args)) });
       message.streamingSince = Date.now();
       return written(message);
     },
