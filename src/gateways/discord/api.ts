@@ -1,6 +1,6 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { RateLimitError, REST, type RequestMethod, type RouteLike } from 'discord.js';
+import { RateLimitError, REST, RESTEvents, type RequestMethod, type RouteLike } from 'discord.js';
 import { Budget, type Priority, type RateLimit } from '../../chat/budget.ts';
+import { wait } from '../../chat/persist.ts';
 import type { DiscordSettings } from '../../config/settings.ts';
 import { toChatError } from './errors.ts';
 
@@ -19,6 +19,7 @@ export interface Call {
   query?: Record<string, string>;
   /** Called for each try, as it leaves. */
   body?: () => unknown;
+  signal?: AbortSignal;
   /** Calls of one lane take turns with those of other lanes. */
   lane: string;
   priority: () => Priority;
@@ -37,6 +38,7 @@ export class PacedApi {
   readonly #global = new Budget(GLOBAL_LIMIT);
   readonly #budgets = new Map<string, Budget>();
   #sweptAt = performance.now();
+  #clockOffsetMs = 0;
 
   constructor(settings: DiscordSettings) {
     this.#token = settings.bot_token;
@@ -47,10 +49,19 @@ export class PacedApi {
       // Reactions have no body, and its queue keeps them in order.
       rejectOnRateLimit: ({ route }) => !route.includes('/reactions/'),
     });
+    this.#rest.on(RESTEvents.Response, (_, { headers }) => {
+      const date = headers.get('date');
+      if (date) this.#clockOffsetMs = Date.parse(date) - Date.now();
+    });
+  }
+
+  /** A time of ours by Discord's clock, going by its last answer. It errs early, by about a second. */
+  theirTime(ours: number): number {
+    return ours + this.#clockOffsetMs;
   }
 
   /** Waits for its turn, sits out 429s, and rejects with a `ChatError`. */
-  async call<T>({ method, route, query, body, lane, priority, limit }: Call): Promise<T> {
+  async call<T>({ method, route, query, body, signal, lane, priority, limit }: Call): Promise<T> {
     const takeTurn = async (): Promise<void> => {
       if (limit) await this.#budget(limit).take(lane, priority);
       await this.#global.take(lane, priority);
@@ -62,8 +73,10 @@ export class PacedApi {
         fullRoute: route,
         query: new URLSearchParams(query),
         body: body?.(),
+        signal,
       };
       try {
+        signal?.throwIfAborted();
         // The library forgets its token after one 401, which would hide the cause from then on.
         return (await this.#rest.setToken(this.#token).request(request)) as T;
       } catch (error) {
@@ -73,7 +86,7 @@ export class PacedApi {
         // These are equal when the library, going by earlier headers, sent nothing. That is no
         // reason to slow down, and the call keeps its turn.
         if (!budget || error.retryAfter === error.timeToReset) {
-          await sleep(waitMs);
+          await wait(waitMs, signal);
         } else {
           budget.pause(waitMs);
           await takeTurn();

@@ -1,5 +1,5 @@
-import { ComponentType, RequestMethod, RESTJSONErrorCodes as Code, Routes } from 'discord.js';
-import type { APIMessage, APIUser, RouteLike } from 'discord.js';
+import { RequestMethod, RESTJSONErrorCodes as Code, Routes } from 'discord.js';
+import type { APIChannel, APIMessage, APIUser, RouteLike } from 'discord.js';
 import type { Logger } from 'pino';
 import type { Priority } from '../../chat/budget.ts';
 import type { Chat, PastMessage } from '../../chat/chat.ts';
@@ -7,11 +7,11 @@ import type { MessageRef, ThreadRef } from '../../chat/places.ts';
 import type { Draft, Post } from '../../chat/post.ts';
 import type { DiscordSettings } from '../../config/settings.ts';
 import { PacedApi, type Call } from './api.ts';
+import { downloadFrom } from './attachments.ts';
 import { hasCode, unless } from './errors.ts';
-import { onlyOnce, timeOf } from './ids.ts';
-import { withoutEscapes } from './markup.ts';
-import { messagesAfter, messagesBackwards, starterOf, type Get } from './pages.ts';
-import { author, isSpoken, plainText } from './reading.ts';
+import { readHistory } from './history.ts';
+import { channelRef, directRef, isTopLevel, onlyOnce, threadRef } from './ids.ts';
+import { messagesAfter, type Get } from './pages.ts';
 import { discordFormat, renderPost, threadName } from './render.ts';
 
 /** The sign lasts 10 s. https://discord.com/developers/docs/resources/channel#trigger-typing-indicator */
@@ -24,17 +24,38 @@ const low = (): Priority => 'low';
 export class DiscordChat implements Chat {
   readonly format = discordFormat;
   readonly #api: PacedApi;
+  readonly #settings: DiscordSettings;
   readonly #log: Logger;
   readonly #typing = new Map<string, NodeJS.Timeout>();
   #botId: string | undefined;
 
   constructor(settings: DiscordSettings, log: Logger) {
     this.#api = new PacedApi(settings);
+    this.#settings = settings;
     this.#log = log;
   }
 
+  channel(channelId: string): ThreadRef {
+    return channelRef(channelId);
+  }
+
+  threadUnder(channelId: string, messageId: string): ThreadRef {
+    return threadRef(messageId, channelId);
+  }
+
+  async direct(userId: string): Promise<ThreadRef> {
+    const { id } = await this.#api.call<APIChannel>({
+      method: RequestMethod.Post,
+      route: Routes.userChannels(),
+      body: () => ({ recipient_id: userId }),
+      lane: userId,
+      priority: urgent,
+    });
+    return directRef(id);
+  }
+
   async openThread(thread: ThreadRef, title: string): Promise<void> {
-    if (thread.isDirect) return;
+    if (isTopLevel(thread)) return;
     try {
       await this.#api.call({
         method: RequestMethod.Post,
@@ -70,10 +91,13 @@ export class DiscordChat implements Chat {
   ): Promise<string | undefined> {
     const { content } = renderPost(post);
     const botId = await this.#ownId();
-    for await (const message of messagesAfter(this.#get, thread.rootId, since)) {
-      if (message.author.id === botId && message.content === content) return message.id;
+    const from = this.#api.theirTime(since);
+    let newest: string | undefined;
+    // `from` errs early, so an older message with the same words may be among these.
+    for await (const message of messagesAfter(this.#get, thread.rootId, from)) {
+      if (message.author.id === botId && message.content === content) newest = message.id;
     }
-    return undefined;
+    return newest;
   }
 
   async edit(thread: ThreadRef, messageId: string, draft: Draft): Promise<void> {
@@ -130,16 +154,23 @@ export class DiscordChat implements Chat {
     );
   }
 
+  async download(
+    { thread, message, attachment }: Parameters<Chat['download']>[0],
+    limits: Parameters<Chat['download']>[1],
+  ): Promise<Uint8Array> {
+    const fresh = await this.#api.call<APIMessage>({
+      method: RequestMethod.Get,
+      route: Routes.channelMessage(message.channelId, message.id),
+      signal: limits.signal,
+      lane: thread.id,
+      priority: urgent,
+    });
+    return downloadFrom(fresh, attachment.id, this.#settings.api_url, limits);
+  }
+
   async *history(thread: ThreadRef): AsyncIterable<PastMessage> {
-    const botId = await this.#ownId();
-    for await (const message of messagesBackwards(this.#get, thread.rootId)) {
-      if (!isSpoken(message)) continue;
-      yield pastMessage(message, botId);
-      // A forum post holds its own first message.
-      if (message.id === thread.rootId) return;
-    }
-    const starter = await starterOf(this.#get, thread);
-    if (starter && isSpoken(starter)) yield pastMessage(starter, botId);
+    const bot = { id: await this.#ownId(), roleIds: this.#settings.allowed_role_ids };
+    yield* readHistory(this.#get, thread, bot);
   }
 
   #reaction(method: RequestMethod, { channelId, id }: MessageRef, emoji: string): Promise<void> {
@@ -192,20 +223,5 @@ function pacing(
     lane: thread.id,
     priority: () => (draft.urgent ? 'urgent' : 'normal'),
     limit: { kind, channelId: thread.rootId },
-  };
-}
-
-function pastMessage(message: APIMessage, botId: string): PastMessage {
-  const isOwn = message.author.id === botId;
-  const text = plainText(message, { isBot: (id) => id === botId, of: () => undefined });
-  return {
-    id: message.id,
-    at: timeOf(message.id),
-    author: author(message),
-    isOwn,
-    text: isOwn ? withoutEscapes(text) : text,
-    buttonIds: (message.components ?? [])
-      .flatMap((row) => (row.type === ComponentType.ActionRow ? row.components : []))
-      .flatMap((button) => ('custom_id' in button ? [button.custom_id] : [])),
   };
 }

@@ -62,6 +62,14 @@ export function hasCode(error: unknown, ...codes: Code[]): boolean {
   return cause instanceof DiscordAPIError && codes.some((code) => code === cause.code);
 }
 
+/** Not every 413 comes with a code. */
+export function isTooLarge(error: unknown): boolean {
+  return (
+    error instanceof DiscordAPIError &&
+    (error.status === 413 || hasCode(error, Code.RequestEntityTooLarge))
+  );
+}
+
 /** Gives undefined where Discord answers with one of these error codes. */
 export async function unless<T>(codes: Code[], call: Promise<T>): Promise<T | undefined> {
   try {

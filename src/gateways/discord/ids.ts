@@ -27,7 +27,17 @@ export function threadRef(id: string, channelId: string): ThreadRef {
   return { platform: 'discord', id, rootId: id, channelId, isDirect: false };
 }
 
+/** A channel's own top level. */
+export function channelRef(channelId: string): ThreadRef {
+  return threadRef(channelId, channelId);
+}
+
+/** Whether it is a channel or a DM, which hangs under no message and needs no opening. */
+export function isTopLevel({ rootId, channelId }: ThreadRef): boolean {
+  return rootId === channelId;
+}
+
 /** DMs have no threads, so the whole DM is one. */
 export function directRef(channelId: string): ThreadRef {
-  return { ...threadRef(channelId, channelId), isDirect: true };
+  return { ...channelRef(channelId), isDirect: true };
 }

@@ -1,9 +1,10 @@
 import { InteractionResponseType, InteractionType, MessageFlags, Routes } from 'discord.js';
-import type { APIInteraction, REST } from 'discord.js';
+import type { APIInteraction, APIModalInteractionResponseCallbackData, REST } from 'discord.js';
 import type { Logger } from 'pino';
+import type { ResponseExtras } from '../../chat/events.ts';
 import type { Post } from '../../chat/post.ts';
+import { sendAnswer, type Send } from './answer.ts';
 import { toChatError } from './errors.ts';
-import { renderPost } from './render.ts';
 
 /**
  * The private answers to one command or click. Discord wants to hear within 3 s, so making one
@@ -12,7 +13,8 @@ import { renderPost } from './render.ts';
 export class InteractionReply {
   readonly #rest: REST;
   readonly #interaction: APIInteraction;
-  #acknowledged: Promise<unknown>;
+  /** Ends with the last call in line, so that answers keep their order. */
+  #line: Promise<unknown>;
   readonly #log: Logger;
   /** A command shows "thinking…" until it is answered. A click shows nothing. */
   #thinking: boolean;
@@ -28,42 +30,69 @@ export class InteractionReply {
           data: { flags: MessageFlags.Ephemeral },
         }
       : { type: InteractionResponseType.DeferredMessageUpdate };
-    this.#acknowledged = rest
-      .post(Routes.interactionCallback(interaction.id, interaction.token), { body, auth: false })
-      .catch((error: unknown) => this.#warn(error));
+    this.#line = acknowledge(rest, interaction, body, log);
   }
 
-  async respond(post: Post): Promise<void> {
-    const { application_id, token } = this.#interaction;
-    const body = renderPost(post);
-    const replacesThinking = this.#thinking;
-    this.#thinking = false;
-    await this.#acknowledged;
-    try {
-      if (replacesThinking) {
-        await this.#rest.patch(Routes.webhookMessage(application_id, token), { body, auth: false });
+  respond(post: Post, { file, replace = false }: ResponseExtras = {}): Promise<void> {
+    const { application_id, token, message } = this.#interaction;
+    // An answer is private, so it never takes the place of a message that others can see.
+    let replacing = replace && ((message?.flags ?? 0) & MessageFlags.Ephemeral) !== 0;
+    const send: Send = async (body, files) => {
+      if (this.#thinking || replacing) {
+        await this.#rest.patch(Routes.webhookMessage(application_id, token), {
+          body,
+          files,
+          auth: false,
+        });
+        this.#thinking = replacing = false;
       } else {
         body.flags |= MessageFlags.Ephemeral;
-        await this.#rest.post(Routes.webhook(application_id, token), { body, auth: false });
+        await this.#rest.post(Routes.webhook(application_id, token), { body, files, auth: false });
       }
-    } catch (error) {
-      // No cause is kept: it holds the address, with the interaction's token.
-      throw Object.assign(toChatError(error), { cause: undefined });
-    }
+    };
+    return this.#inLine(() => sendAnswer(send, post, file));
   }
 
   /** Takes "thinking…" away from a command that got no answer. */
-  async finish(): Promise<void> {
-    if (!this.#thinking) return;
-    this.#thinking = false;
+  finish(): Promise<void> {
     const { application_id, token } = this.#interaction;
-    this.#acknowledged = this.#acknowledged
-      .then(() => this.#rest.delete(Routes.webhookMessage(application_id, token), { auth: false }))
-      .catch((error: unknown) => this.#warn(error));
-    await this.#acknowledged;
+    return this.#inLine(async () => {
+      if (!this.#thinking) return;
+      this.#thinking = false;
+      await this.#rest
+        .delete(Routes.webhookMessage(application_id, token), { auth: false })
+        .catch((error: unknown) => warn(this.#log, error));
+    });
   }
 
-  #warn(error: unknown): void {
-    this.#log.warn(`Could not acknowledge a command or click. ${toChatError(error).message}`);
+  #inLine(step: () => Promise<void>): Promise<void> {
+    const done = this.#line.then(step);
+    this.#line = Promise.allSettled([done]);
+    return done;
   }
+}
+
+/** A form can only be the first answer to a click, so it cannot wait for the inbox. */
+export function openForm(
+  rest: REST,
+  click: APIInteraction,
+  form: APIModalInteractionResponseCallbackData,
+  log: Logger,
+): Promise<unknown> {
+  return acknowledge(rest, click, { type: InteractionResponseType.Modal, data: form }, log);
+}
+
+function acknowledge(
+  rest: REST,
+  { id, token }: APIInteraction,
+  body: object,
+  log: Logger,
+): Promise<unknown> {
+  return rest
+    .post(Routes.interactionCallback(id, token), { body, auth: false })
+    .catch((error: unknown) => warn(log, error));
+}
+
+function warn(log: Logger, error: unknown): void {
+  log.warn(`Could not acknowledge a command or click. ${toChatError(error).message}`);
 }

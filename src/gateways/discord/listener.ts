@@ -7,9 +7,11 @@ import type { CommandListing, Inbox, Listener, Presence } from '../../chat/liste
 import type { ThreadRef } from '../../chat/places.ts';
 import type { DiscordSettings } from '../../config/settings.ts';
 import { Connection } from './connection.ts';
+import { formFor } from './controls.ts';
 import { toChatError } from './errors.ts';
 import { threadRef } from './ids.ts';
-import { InteractionReply } from './interaction-reply.ts';
+import { InteractionReply, openForm } from './interaction-reply.ts';
+import { controlEvent } from './interactions.ts';
 import { MissedMessages } from './missed.ts';
 import { checkApplication, describePresence } from './setup.ts';
 import { registerCommands } from './slash-commands.ts';
@@ -31,6 +33,8 @@ export class DiscordListener implements Listener {
   /** Ends with the last step in line. Steps run one by one, so that events keep their order. */
   #line: Promise<unknown> = Promise.resolve();
   #aliveAt = 0;
+  /** Whether a new session still waits for its servers. */
+  #isLoading = false;
 
   constructor(settings: DiscordSettings, log: Logger) {
     this.#settings = settings;
@@ -51,10 +55,14 @@ export class DiscordListener implements Listener {
   async start(inbox: Inbox, commands: readonly CommandListing[]): Promise<Presence> {
     const { client } = this.#connection;
     client.on(Events.Raw, (packet: GatewayDispatchPayload) => this.#dispatch(packet, inbox));
+    client.on(Events.GuildAvailable, () => {
+      // Nothing is replayed when a server comes back from an outage.
+      if (!this.#isLoading) this.#inLine(() => inbox.connected());
+    });
     try {
       const applicationId = await checkApplication(client.rest);
       await this.#connection.open();
-      void registerCommands(client.rest, applicationId, commands, this.#log, this.#stopped.signal);
+      void registerCommands(client, applicationId, commands, this.#log, this.#stopped.signal);
       await this.#line;
       return describePresence(client, applicationId, this.#settings);
     } catch (error) {
@@ -84,7 +92,10 @@ export class DiscordListener implements Listener {
       case Dispatch.Ready: {
         // A new session replays nothing. Its events wait until the servers are in the cache.
         const { client } = this.#connection;
-        const cached = new Promise((resolve) => client.once(Events.ShardReady, resolve));
+        const cached = new Promise((resolve) =>
+          client.once(Events.ShardReady, () => resolve((this.#isLoading = false))),
+        );
+        this.#isLoading = true;
         this.#inLine(() => cached.then(() => inbox.connected()));
         return this.#markAlive();
       }
@@ -115,12 +126,15 @@ export class DiscordListener implements Listener {
 
   #interact(interaction: APIInteraction, inbox: Inbox): void {
     const { type, channel, guild_id } = interaction;
-    const isOurs =
-      type === InteractionType.ApplicationCommand || type === InteractionType.MessageComponent;
-    if (!isOurs || !channel) return;
-    const reply = new InteractionReply(this.#connection.client.rest, interaction, this.#log);
+    const { rest } = this.#connection.client;
+    if (!channel || type === InteractionType.ApplicationCommandAutocomplete) return;
+    const form = type === InteractionType.MessageComponent && formFor(interaction);
+    if (form) return void openForm(rest, interaction, form, this.#log);
+
+    const reply = new InteractionReply(rest, interaction, this.#log);
     this.#at({ channel_id: channel.id, guild_id }, (place) => {
-      const event = this.#translator.interaction(interaction, place, (post) => reply.respond(post));
+      const names = this.#translator.names(place);
+      const event = controlEvent(interaction, place, names, reply.respond.bind(reply));
       void Promise.resolve(event && this.#deliver(inbox, event)).then(() => reply.finish());
     });
   }
@@ -148,9 +162,14 @@ export class DiscordListener implements Listener {
     });
   }
 
+  /** A server in an outage sends no events, so a heartbeat then proves nothing. */
   #markAlive(): void {
+    if (this.#missed.isBlind) return;
     const now = Date.now();
-    this.#inLine(() => (this.#aliveAt = now));
+    this.#inLine(() => {
+      // A new session learns of an outage only once its servers are loaded.
+      if (!this.#missed.isBlind) this.#aliveAt = now;
+    });
   }
 
   #inLine(step: () => unknown): void {

@@ -42,8 +42,25 @@ export class MissedMessages {
     this.#translator = translator;
   }
 
+  /**
+   * Whether a server in an outage may hold a channel that the bot listens in.
+   * https://discord.com/developers/docs/events/gateway#guild-availability
+   */
+  get isBlind(): boolean {
+    const { guilds, channels } = this.#client;
+    const { allowed_channels: allowed } = this.#settings;
+    const isUp = (id: string): boolean => {
+      const channel = channels.cache.get(id);
+      return channel !== undefined && 'guild' in channel && channel.guild.available;
+    };
+    if (guilds.cache.every(({ available }) => available)) return false;
+    return allowed.length === 0 || !allowed.every(isUp);
+  }
+
   async *everywhere(since: number): AsyncGenerator<MessageEvent[]> {
-    for (const guild of this.#client.guilds.cache.values()) yield* this.#inGuild(guild, since);
+    for (const guild of this.#client.guilds.cache.values()) {
+      if (guild.available) yield* this.#inGuild(guild, since);
+    }
     if (!this.#settings.allow_dm) return;
     for (const channelId of await this.#directChannels(since)) {
       const batch = await this.inThread(directRef(channelId), since);

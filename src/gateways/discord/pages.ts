@@ -1,7 +1,7 @@
 import { RESTJSONErrorCodes as Code, Routes, type APIMessage, type RouteLike } from 'discord.js';
 import type { ThreadRef } from '../../chat/places.ts';
 import { unless } from './errors.ts';
-import { lastIdAt } from './ids.ts';
+import { isTopLevel, lastIdAt } from './ids.ts';
 
 /**
  * Every page comes newest first, whichever way one reads.
@@ -38,7 +38,7 @@ export async function* messagesBackwards(get: Get, channelId: string): AsyncGene
 
 /** The message that a thread hangs under. DMs, forum posts and some other threads have none. */
 export async function starterOf(get: Get, thread: ThreadRef): Promise<APIMessage | undefined> {
-  if (thread.isDirect) return undefined;
+  if (isTopLevel(thread)) return undefined;
   return unless(
     [
       Code.UnknownMessage,

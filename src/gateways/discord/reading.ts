@@ -1,5 +1,6 @@
 import { MessageType, type APIMessage, type APIUser } from 'discord.js';
-import type { Person } from '../../chat/places.ts';
+import type { MessageEvent } from '../../chat/events.ts';
+import type { Mention, Person } from '../../chat/places.ts';
 
 /** Users, roles, channels and custom emoji. https://discord.com/developers/docs/reference#message-formatting */
 const MENTION = /<(@!?|@&|#)(\d+)>( ?)|<a?(:\w+:)\d+>/g;
@@ -26,18 +27,40 @@ export function person(user: APIUser, nickname?: string | null): Person {
 }
 
 /** A message's words, less the bot's own mention. Other mentions read `@name (id)`. */
-export function plainText(
-  { content, mentions }: Pick<APIMessage, 'content' | 'mentions'>,
+export function readText(
+  { content, mentions: users }: Pick<APIMessage, 'content' | 'mentions'>,
   names: Names,
-): string {
-  return content
-    .replace(MENTION, (_, sign: string, id: string, space: string, emoji?: string) => {
+): { text: string; mentions: Mention[] } {
+  const mentions = new Map<string, Mention>();
+  const text = content.replace(
+    MENTION,
+    (_, sign: string, id: string, space: string, emoji?: string) => {
       if (emoji) return emoji;
       if (names.isBot(id)) return '';
-      const name = mentions.find((user) => user.id === id)?.username ?? names.of(id) ?? 'unknown';
+      const name = users.find((user) => user.id === id)?.username ?? names.of(id) ?? 'unknown';
+      // Everyone in a server is a role too, and must not be pinged as one.
+      if (name === '@everyone') return name + space;
+      if (sign !== '#') mentions.set(id, { kind: sign === '@&' ? 'role' : 'user', id, name });
       return `${sign.charAt(0)}${name} (${id})${space}`;
-    })
-    .trim();
+    },
+  );
+  return { text: text.trim(), mentions: [...mentions.values()] };
+}
+
+export function forwardedText(message: APIMessage, names: Names): string | undefined {
+  const forwarded = message.message_snapshots?.[0]?.message;
+  return forwarded && readText({ ...forwarded, mentions: forwarded.mentions ?? [] }, names).text;
+}
+
+export function addressee(message: APIMessage, names: Names): MessageEvent['addressee'] {
+  const mentioned = [...message.mentions.map(({ id }) => id), ...message.mention_roles];
+  // A reply pings its original's author unasked, so words that open with another's name win.
+  const opening = /^\s*<@[!&]?(\d+)>/.exec(message.content)?.[1];
+  const callsBot = mentioned
+    .filter(names.isBot)
+    .some((id) => !opening || message.content.includes(`${id}>`));
+  if (callsBot || (opening && names.isBot(opening))) return 'bot';
+  return opening ? 'other' : 'nobody';
 }
 
 /** A webhook counts as a bot. */

@@ -1,16 +1,16 @@
-import { ButtonStyle, ComponentType, MessageFlags, userMention } from 'discord.js';
-import type { APIActionRowComponent, APIAllowedMentions } from 'discord.js';
-import type { APIButtonComponentWithCustomId } from 'discord.js';
+import { MessageFlags, roleMention, userMention, type APIAllowedMentions } from 'discord.js';
 import remend, { type RemendOptions } from 'remend';
 import type { ChatFormat } from '../../chat/chat.ts';
-import type { Block, Button, Post, StepState } from '../../chat/post.ts';
+import type { Mention } from '../../chat/places.ts';
+import type { Block, Post, StepState } from '../../chat/post.ts';
+import { renderControls, type Row } from './controls.ts';
+import { label } from './labels.ts';
 import { codeBlock, literal, withPlainFences } from './markup.ts';
 
 /** https://discord.com/developers/docs/resources/message#create-message-jsonform-params */
 const MAX_CONTENT = 2000;
-/** https://discord.com/developers/docs/components/reference#button */
-const MAX_LABEL = 80;
-const BUTTONS_PER_ROW = 5;
+/** Boosted servers take more. https://discord.com/developers/docs/reference#uploading-files */
+const MAX_UPLOAD = 10 * 2 ** 20;
 /** https://discord.com/developers/docs/resources/channel#start-thread-from-message */
 const MAX_THREAD_NAME = 100;
 const MENTION_SIZE = userMention('0'.repeat(20)).length;
@@ -21,7 +21,6 @@ const STEP_SIGNS: Record<StepState, string> = {
   done: '✅',
   failed: '❌',
 };
-const BUTTON_STYLES = { primary: ButtonStyle.Primary, danger: ButtonStyle.Danger } as const;
 /** Discord draws no HTML or maths, so text that looks like them is left alone. */
 const HEALING: RemendOptions = {
   linkMode: 'text-only',
@@ -35,7 +34,7 @@ const HEALING: RemendOptions = {
 
 export interface MessageBody {
   content: string;
-  components: APIActionRowComponent<APIButtonComponentWithCustomId>[];
+  components: Row[];
   allowed_mentions: APIAllowedMentions;
   flags: number;
 }
@@ -45,11 +44,17 @@ export const discordFormat: ChatFormat = {
   maxBlocks: MAX_CONTENT,
   measure: (block) => renderBlock(block).length + 1,
   drawsTables: false,
+  uploadBytes: MAX_UPLOAD,
 };
 
 /** A post as the body of a new message or an edit. Discord judges mentions anew in each. */
-export function renderPost({ blocks, buttons = [], notify = [], live }: Post): MessageBody {
-  const parts = [...blocks.map(renderBlock), notify.map(userMention).join(' ')];
+export function renderPost(post: Post): MessageBody {
+  const { blocks, live } = post;
+  const notify = new Set(post.notify);
+  const named = mentionsIn(blocks);
+  const roles = new Set(named.filter(({ kind }) => kind === 'role').map(({ id }) => id));
+  const added = notify.difference(new Set(named.map(({ id }) => id)));
+  const parts = [...blocks.map(renderBlock), [...added].map(userMention).join(' ')];
   const join = (lines: string[]): string => lines.filter(Boolean).join('\n').trim().toWellFormed();
   let content = join(parts);
 
@@ -62,14 +67,24 @@ export function renderPost({ blocks, buttons = [], notify = [], live }: Post): M
   return {
     // Discord refuses an empty message.
     content: content || '…',
-    components: renderButtons(buttons),
-    allowed_mentions: { parse: [], users: [...new Set(notify)] },
+    components: renderControls(post),
+    allowed_mentions: {
+      parse: [],
+      users: [...notify.difference(roles)],
+      roles: [...notify.intersection(roles)],
+    },
     flags: MessageFlags.SuppressEmbeds,
   };
 }
 
 export function threadName(title: string): string {
-  return shorten(title.replace(/[\s\p{Cc}]+/gu, ' ').trim(), MAX_THREAD_NAME) || 'New conversation';
+  return label(title, MAX_THREAD_NAME) || 'New conversation';
+}
+
+export function mentionsIn(blocks: Block[]): Mention[] {
+  return blocks
+    .flatMap((block) => (block.kind === 'line' ? block.parts : []))
+    .filter((part) => typeof part !== 'string');
 }
 
 function renderBlock(block: Block): string {
@@ -78,6 +93,10 @@ function renderBlock(block: Block): string {
       return withPlainFences(block.text);
     case 'text':
       return literal(block.text);
+    case 'quote':
+      return literal(block.text.trimEnd()).replace(/^/gm, '> ');
+    case 'line':
+      return block.parts.map(renderPart).join('');
     case 'note':
       return literal(block.text).replace(/^[ \t]*(?=\S)/gm, '-# ');
     case 'code':
@@ -87,21 +106,7 @@ function renderBlock(block: Block): string {
   }
 }
 
-function renderButtons(buttons: Button[]): MessageBody['components'] {
-  return Array.from({ length: Math.ceil(buttons.length / BUTTONS_PER_ROW) }, (_, row) => ({
-    type: ComponentType.ActionRow,
-    components: buttons.slice(row * BUTTONS_PER_ROW, (row + 1) * BUTTONS_PER_ROW).map((button) => ({
-      type: ComponentType.Button,
-      custom_id: button.id,
-      label: shorten(button.label, MAX_LABEL),
-      style: button.style ? BUTTON_STYLES[button.style] : ButtonStyle.Secondary,
-    })),
-  }));
-}
-
-/** Cuts between graphemes, to at most `max` UTF-16 units. */
-export function shorten(text: string, max: number): string {
-  if (text.length <= max) return text.toWellFormed();
-  const end = new Intl.Segmenter().segment(text.slice(0, max + 1)).containing(max - 1)?.index;
-  return `${text.slice(0, end).trimEnd().toWellFormed()}…`;
+function renderPart(part: string | Mention): string {
+  if (typeof part === 'string') return literal(part);
+  return part.kind === 'role' ? roleMention(part.id) : userMention(part.id);
 }

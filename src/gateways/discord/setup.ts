@@ -48,8 +48,12 @@ export function describePresence(
   if (client.guilds.cache.size === 0) {
     warnings.push(`The bot is in no server yet. Invite it: ${inviteLink(applicationId)}`);
   }
+  const [up, down] = client.guilds.cache.partition(({ available }) => available);
+  for (const id of down.keys()) {
+    warnings.push(`Discord has an outage in server ${id}. The bot catches up there when it ends.`);
+  }
   if (settings.allowed_channels.length === 0) {
-    places.push(...client.guilds.cache.map(({ name }) => `every channel in ${name}`));
+    places.push(...up.map(({ name }) => `every channel in ${name}`));
   }
   for (const id of settings.allowed_channels) {
     const channel = client.channels.cache.get(id);

@@ -1,26 +1,34 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
   ApplicationCommandOptionType,
+  ApplicationCommandType,
   ApplicationIntegrationType,
   InteractionContextType,
+  RESTJSONErrorCodes as Code,
   Routes,
 } from 'discord.js';
 import type {
-  REST,
+  APIApplicationCommandBasicOption,
+  Client,
   RESTPostAPIChatInputApplicationCommandsJSONBody as Definition,
 } from 'discord.js';
 import type { Logger } from 'pino';
-import type { CommandListing } from '../../chat/listener.ts';
-import { toChatError } from './errors.ts';
-import { shorten } from './render.ts';
+import type { CommandListing, CommandOption } from '../../chat/listener.ts';
+import { toChatError, unless } from './errors.ts';
+import { label } from './labels.ts';
 
 /** https://discord.com/developers/docs/interactions/application-commands#application-command-object */
 const MAX_DESCRIPTION = 100;
 const MAX_RETRY_MS = 600_000;
+const OPTION_TYPES = {
+  text: ApplicationCommandOptionType.String,
+  integer: ApplicationCommandOptionType.Integer,
+  boolean: ApplicationCommandOptionType.Boolean,
+} as const;
 
 /** Registers the commands, unless Discord has them already. Tries until it works or is aborted. */
 export async function registerCommands(
-  rest: REST,
+  { rest, guilds }: Client,
   applicationId: string,
   commands: readonly CommandListing[],
   log: Logger,
@@ -32,6 +40,13 @@ export async function registerCommands(
     try {
       const present = (await rest.get(route)) as Definition[];
       if (outline(present) !== outline(wanted)) await rest.put(route, { body: wanted });
+      // Commands that another program left in a server would be listed beside ours.
+      for (const guildId of guilds.cache.keys()) {
+        const local = Routes.applicationGuildCommands(applicationId, guildId);
+        const stale = (await unless([Code.MissingAccess], rest.get(local))) as
+          Definition[] | undefined;
+        if (stale?.length) await rest.put(local, { body: [] });
+      }
       return;
     } catch (error) {
       if (signal.aborted) return;
@@ -43,26 +58,39 @@ export async function registerCommands(
   }
 }
 
-function define({ name, description }: CommandListing): Definition {
+function define({ name, description, options }: CommandListing): Definition {
   return {
+    type: ApplicationCommandType.ChatInput,
     name,
-    description: shorten(description, MAX_DESCRIPTION),
-    options: [
-      {
-        type: ApplicationCommandOptionType.String,
-        name: 'text',
-        description: 'What follows the command, if anything',
-      },
-    ],
+    description: label(description, MAX_DESCRIPTION),
+    options: options?.length ? options.map(defineOption) : undefined,
     // Only global commands with this context show in DMs.
     contexts: [InteractionContextType.Guild, InteractionContextType.BotDM],
     integration_types: [ApplicationIntegrationType.GuildInstall],
   };
 }
 
+function defineOption(option: CommandOption): APIApplicationCommandBasicOption {
+  return {
+    type: OPTION_TYPES[option.type],
+    name: option.name,
+    description: label(option.description, MAX_DESCRIPTION),
+    // Discord gives back neither a `required` that is false nor an empty list of options.
+    required: option.required || undefined,
+  } as APIApplicationCommandBasicOption;
+}
+
 /** The fields that we set, in a form to compare: Discord adds others. */
 function outline(commands: Definition[]): string {
-  const fields = ['name', 'description', 'options', 'contexts', 'integration_types'];
+  const fields = [
+    'name',
+    'type',
+    'description',
+    'options',
+    'required',
+    'contexts',
+    'integration_types',
+  ];
   return JSON.stringify(
     commands.toSorted((a, b) => a.name.localeCompare(b.name)),
     fields,

@@ -1,24 +1,14 @@
-import {
-  ApplicationCommandOptionType,
-  ApplicationCommandType,
-  InteractionType,
-  Routes,
-} from 'discord.js';
-import type {
-  APIInteraction,
-  APIMessage,
-  Client,
-  GatewayMessageCreateDispatchData,
-} from 'discord.js';
-import type { ClickEvent, CommandEvent, MessageEvent, RevisionEvent } from '../../chat/events.ts';
+import { Routes } from 'discord.js';
+import type { APIMessage, Client, GatewayMessageCreateDispatchData } from 'discord.js';
+import type { MessageEvent, RevisionEvent } from '../../chat/events.ts';
 import type { ThreadRef } from '../../chat/places.ts';
-import type { Post } from '../../chat/post.ts';
 import type { DiscordSettings } from '../../config/settings.ts';
-import { THREAD_LOCKED, toChatError } from './errors.ts';
+import { sendAnswer, type Send } from './answer.ts';
+import { attachmentsOf } from './attachments.ts';
+import { THREAD_LOCKED } from './errors.ts';
 import { directRef, onlyOnce, threadRef, timeOf } from './ids.ts';
 import { obstacleIn } from './permissions.ts';
-import { author, isSpoken, person, plainText, type Names } from './reading.ts';
-import { renderPost } from './render.ts';
+import { addressee, author, forwardedText, isSpoken, readText, type Names } from './reading.ts';
 
 /** Only the gateway's copy of a message has `member`. */
 type AnyMessage = APIMessage & Pick<GatewayMessageCreateDispatchData, 'member'>;
@@ -56,13 +46,7 @@ export class Translator {
   }
 
   message(message: AnyMessage, place: Place): MessageEvent {
-    const names = this.#names(place);
-    const mentioned = [...message.mentions.map(({ id }) => id), ...message.mention_roles];
-    // A reply pings its original's author unasked, so words that open with another's name win.
-    const opening = /^\s*<@[!&]?(\d+)>/.exec(message.content)?.[1];
-    const callsBot = mentioned
-      .filter(names.isBot)
-      .some((id) => !opening || message.content.includes(`${id}>`));
+    const names = this.names(place);
     return {
       kind: 'message',
       id: message.id,
@@ -71,19 +55,19 @@ export class Translator {
       message: { channelId: message.channel_id, id: message.id },
       thread: place.thread ?? threadRef(message.id, place.channelId),
       opensThread: !place.thread,
-      text: plainText(message, names),
-      addressee:
-        callsBot || (opening && names.isBot(opening)) ? 'bot' : opening ? 'other' : 'nobody',
+      ...readText(message, names),
+      attachments: attachmentsOf(message),
+      addressee: addressee(message, names),
       quote: quoteOf(message, names),
       obstacle: this.#obstacle(place),
-      respond: (post) => this.#reply(message, post),
+      respond: (post, extras) => sendAnswer(this.#replyTo(message), post, extras?.file),
     };
   }
 
   /** A pin or a link preview sends an update too, with the time of the last real edit, if any. */
   edit(message: APIMessage, editedAt: string, place: Place): RevisionEvent {
     const at = Date.parse(editedAt);
-    const text = plainText(message, this.#names(place));
+    const { text } = readText(message, this.names(place));
     return { ...revision(message.id, place), id: `${message.id}:edited:${at}`, at, text };
   }
 
@@ -91,38 +75,7 @@ export class Translator {
     return { ...revision(messageId, place), id: `${messageId}:deleted`, at: Date.now() };
   }
 
-  interaction(
-    interaction: APIInteraction,
-    { channelId, thread }: Place,
-    respond: (post: Post) => Promise<void>,
-  ): CommandEvent | ClickEvent | undefined {
-    const user = interaction.member?.user ?? interaction.user;
-    if (!user) return undefined;
-    const sender = { ...person(user, interaction.member?.nick), isOutsider: false };
-    const base = { id: interaction.id, at: timeOf(interaction.id), sender, respond };
-
-    if (interaction.type === InteractionType.MessageComponent) {
-      const { id, message_reference: original } = interaction.message;
-      // At channel level, our message is a reply to the one that would open the thread.
-      const home = thread ?? threadRef(original?.message_id ?? id, channelId);
-      return { ...base, kind: 'click', buttonId: interaction.data.custom_id, thread: home };
-    }
-    if (interaction.type !== InteractionType.ApplicationCommand) return undefined;
-    if (interaction.data.type !== ApplicationCommandType.ChatInput) return undefined;
-    const { name, options: [option] = [] } = interaction.data;
-    const text = option?.type === ApplicationCommandOptionType.String ? option.value : '';
-    return {
-      ...base,
-      kind: 'command',
-      name,
-      text,
-      channelId,
-      isDirect: !interaction.guild_id,
-      thread,
-    };
-  }
-
-  #names({ guildId }: Place): Names {
+  names({ guildId }: Place): Names {
     const botId = this.#client.user?.id;
     const guild = this.#client.guilds.cache.get(guildId ?? '');
     return {
@@ -142,17 +95,17 @@ export class Translator {
     return channel && obstacleIn(channel, !thread);
   }
 
-  async #reply({ id, channel_id }: APIMessage, post: Post): Promise<void> {
-    const body = {
-      ...renderPost(post),
-      ...onlyOnce(`response:${id}`),
-      message_reference: { message_id: id, fail_if_not_exists: false },
+  /** A response that is repeated leaves one copy of each of its messages. */
+  #replyTo({ id, channel_id }: APIMessage): Send {
+    let sent = 0;
+    return (message, files) => {
+      const body = {
+        ...message,
+        ...onlyOnce(`response:${id}:${sent++}:${message.content}`),
+        message_reference: { message_id: id, fail_if_not_exists: false },
+      };
+      return this.#client.rest.post(Routes.channelMessages(channel_id), { body, files });
     };
-    await this.#client.rest
-      .post(Routes.channelMessages(channel_id), { body })
-      .catch((error: unknown) => {
-        throw toChatError(error);
-      });
   }
 }
 
@@ -166,14 +119,10 @@ function revision(messageId: string, place: Place): Omit<RevisionEvent, 'id' | '
 
 function quoteOf(message: APIMessage, names: Names): MessageEvent['quote'] {
   // Discord does not say who wrote a forwarded message.
-  const forwarded = message.message_snapshots?.[0]?.message;
-  if (forwarded)
-    return {
-      author: 'a forwarded message',
-      text: plainText({ ...forwarded, mentions: forwarded.mentions ?? [] }, names),
-    };
+  const forwarded = forwardedText(message, names);
+  if (forwarded !== undefined) return { author: 'a forwarded message', text: forwarded };
   const original = message.referenced_message;
   return original
-    ? { author: author(original).displayName, text: plainText(original, names) }
+    ? { author: author(original).displayName, text: readText(original, names).text }
     : undefined;
 }

@@ -81,7 +81,9 @@ test('another process finds our post, and takes nobody else’s for it', async (
   expect(await restarted.findPost(thread, 'key', plain('done'), since)).toBeUndefined();
   const id = await chat.post(thread, 'key', words('done'));
   expect(await restarted.findPost(thread, 'key', plain('done'), since)).toBe(id);
-  expect(await restarted.findPost(thread, 'key', plain('done'), Date.now() + 50)).toBeUndefined();
+  expect(
+    await restarted.findPost(thread, 'key', plain('done'), Date.now() + 60_000),
+  ).toBeUndefined();
 });
 
 test('a 429 is sat out, and the newest state is sent after it', async () => {

@@ -47,7 +47,10 @@ test('slash commands are registered after failures, and again only when they cha
   await using discord = await startDiscord();
   const calls = (method) =>
     discord.calls.filter(
-      (call) => call.method === method && call.path.endsWith('/commands') && call.status === 200,
+      (call) =>
+        call.method === method &&
+        /^.applications.\d+.commands$/.test(call.path) &&
+        call.status === 200,
     );
   await using first = listenerFor(discord);
   first.inbox.connected = () => discord.fail('other', 'server-error', 4);

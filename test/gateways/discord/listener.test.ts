@@ -96,11 +96,7 @@ test('the bot is called by its roles and by a reply that pings it', async () => 
 test('a reply and a forward bring what they quote', async () => {
   const quote = discord.say('it broke', { user: discord.users.bob });
   expect((await heard('why?', { quote })).quote).toEqual({ author: 'bob', text: 'it broke' });
-  const fields = {
-    message_reference: { type: 1, channel_id: discord.channels.other, message_id: quote.id },
-    message_snapshots: [{ message: { content: 'a trace', mentions: [] } }],
-  };
-  expect((await heard('', { fields })).quote.text).toBe('a trace');
+  expect((await heard('', { forward: quote })).quote.text).toBe('it broke');
 });
 
 test('our own messages and system notices are not events, and a webhook is a bot', async () => {
@@ -154,19 +150,21 @@ test('a slash command is answered in private', async () => {
     await event.respond(plain('one'));
     await event.respond(plain('two'));
   };
-  await discord.command('/reset all of it', { thread });
+  await discord.command('/reset', { thread });
   expect(await ofKind('command')).toMatchObject({
     name: 'reset',
-    text: 'all of it',
-    channelId: discord.channels.main,
+    input: {},
+    place: { id: thread, channelId: discord.channels.main },
     thread: { id: thread },
   });
   await until(() => expect(discord.privateTexts(discord.users.alice)).toEqual(['one', 'two']));
 });
 
 test('a command that gets no answer stops thinking', async () => {
-  await discord.command('/cancel', { thread: discord.channels.main });
-  expect((await ofKind('command')).thread).toBeUndefined();
+  await discord.command('/cancel', {});
+  const { thread, place } = await ofKind('command');
+  expect(thread).toBeUndefined();
+  expect(place).toEqual(chatFor(discord).channel(discord.channels.main));
   await until(() => discord.interactions.thinking === 0);
 });
 

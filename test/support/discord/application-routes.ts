@@ -27,6 +27,19 @@ export function applicationRoutes(world: World, gatewayUrl: () => string): Route
     operation: 'other',
     handle,
   });
+  const registered = (body: unknown) =>
+    parse(CommandsBody, body).map(({ options, ...command }) => ({
+      id: world.nextId(),
+      application_id: world.bot.id,
+      version: world.nextId(),
+      type: 1,
+      default_member_permissions: null,
+      ...command,
+      // Discord leaves out an empty list, and a `required` that is false.
+      options: options?.length
+        ? options.map((option) => ({ ...option, required: option.required || undefined }))
+        : undefined,
+    }));
   return [
     get('/gateway/bot', () => ({
       url: gatewayUrl(),
@@ -44,26 +57,18 @@ export function applicationRoutes(world: World, gatewayUrl: () => string): Route
       ...UNUSED_APPLICATION_FIELDS,
     })),
     get('/applications/*/commands', () => world.commands),
+    get('/applications/*/guilds/*/commands', () => world.guildCommands),
+    {
+      method: 'PUT',
+      path: '/applications/*/guilds/*/commands',
+      operation: 'other',
+      handle: ({ body }) => (world.guildCommands = registered(body)),
+    },
     {
       method: 'PUT',
       path: '/applications/*/commands',
       operation: 'other',
-      handle({ body }) {
-        world.commands = parse(CommandsBody, body).map((command) => ({
-          id: world.nextId(),
-          application_id: world.bot.id,
-          version: world.nextId(),
-          type: 1,
-          default_member_permissions: null,
-          ...command,
-          // Discord leaves out a `required` that is false.
-          options: command.options?.map((option) => ({
-            ...option,
-            required: option.required || undefined,
-          })),
-        }));
-        return world.commands;
-      },
+      handle: ({ body }) => (world.commands = registered(body)),
     },
   ];
 }

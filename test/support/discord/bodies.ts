@@ -3,20 +3,54 @@ import { Refusal } from './model.ts';
 
 /** What Discord accepts. https://discord.com/developers/docs/resources/message#create-message */
 
+const Short = z.string().trim().min(1).max(100);
+const distinct = (values: unknown[]) => new Set(values).size === values.length;
+
 const Button = z.object({
   type: z.literal(2),
+  id: z.int32().optional(),
   style: z.int().min(1).max(4),
   custom_id: z.string().min(1).max(100),
-  label: z.string().min(1).max(80),
+  label: z.string().trim().min(1).max(80),
+});
+
+const Select = z.object({
+  type: z.literal(3),
+  custom_id: Short,
+  placeholder: z.string().max(150).optional(),
+  options: z
+    .array(z.object({ label: Short, value: Short, description: Short.optional() }))
+    .min(1)
+    .max(25)
+    .refine(
+      (options) => distinct(options.map(({ value }) => value)),
+      'Option value is already used',
+    ),
+});
+
+const Row = z.object({
+  type: z.literal(1),
+  components: z.union([z.array(Button).min(1).max(5), z.array(Select).length(1)]),
 });
 
 const Rows = z
-  .array(z.object({ type: z.literal(1), components: z.array(Button).min(1).max(5) }))
+  .array(Row)
   .max(5)
-  .refine((rows) => {
-    const ids = rows.flatMap((row) => row.components.map((button) => button.custom_id));
-    return new Set(ids).size === ids.length;
-  }, 'Component custom id cannot be duplicated');
+  .refine(
+    (rows) => distinct(rows.flatMap((row) => row.components.map(({ custom_id }) => custom_id))),
+    'Component custom id cannot be duplicated',
+  );
+
+const Title = z.string().trim().min(1).max(45);
+const TextInput = z.object({ type: z.literal(4), custom_id: Short, style: z.literal([1, 2]) });
+export const ModalBody = z.object({
+  custom_id: Short,
+  title: Title,
+  components: z
+    .array(z.object({ type: z.literal(18), label: Title, component: TextInput }))
+    .min(1)
+    .max(5),
+});
 
 export const MessageBody = z.object({
   content: z.string().max(2000).trim().optional(),
@@ -47,9 +81,15 @@ const Named = z.looseObject({
   name: z.string().regex(/^[-_\p{Ll}\p{N}]{1,32}$/u),
   description: z.string().min(1).max(100),
 });
-export const CommandsBody = z
-  .array(Named.extend({ options: z.array(Named).max(25).optional() }))
-  .max(100);
+const Options = z
+  .array(Named.extend({ type: z.literal([3, 4, 5]), required: z.boolean().optional() }))
+  .max(25)
+  .refine(
+    (options) =>
+      options.every(({ required }, at) => !required || (options[at - 1]?.required ?? at === 0)),
+    'Required options must be placed before non-required options',
+  );
+export const CommandsBody = z.array(Named.extend({ options: Options.optional() })).max(100);
 
 export const PageSize = z.coerce.number().int().min(1).max(100);
 

@@ -47,6 +47,12 @@ export function channelRoutes(world: World): Route[] {
     },
     {
       method: 'GET',
+      path: '/guilds/*/roles',
+      operation: 'read',
+      handle: () => [...world.roles.values()],
+    },
+    {
+      method: 'GET',
       path: '/guilds/*/threads/active',
       operation: 'read',
       handle: () => ({ threads: world.threads(false).reverse(), members: [], has_more: false }),

@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Server } from 'node:http';
 import { WebSocketServer, type WebSocket } from 'ws';
-import { DM, THREAD } from './model.ts';
 import type { World } from './world.ts';
 
 const MESSAGE_CONTENT = 1 << 15;
@@ -89,16 +88,8 @@ export class Gateway {
       application: { id: world.bot.id, flags: 0 },
     });
     if (!world.joined) return;
-    this.#dispatchTo(session, 'GUILD_CREATE', {
-      id: world.guildId,
-      name: 'Acme',
-      unavailable: false,
-      owner_id: '1',
-      roles: [...world.roles.values()],
-      channels: [...world.channels.values()].filter(({ type }) => type !== DM && type !== THREAD),
-      threads: world.threads(false),
-      members: [{ ...world.member(world.bot), user: world.bot }],
-    });
+    if (!world.inOutage) return this.#dispatchTo(session, 'GUILD_CREATE', world.guild());
+    this.#dispatchTo(session, 'GUILD_DELETE', { id: world.guildId, unavailable: true });
   }
 
   #resume(socket: WebSocket, id: string, seen: number): void {

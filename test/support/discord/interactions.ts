@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { MessageBody, parse } from './bodies.ts';
-import { Refusal, type Channel, type User } from './model.ts';
+import { MessageBody, ModalBody, parse } from './bodies.ts';
+import type { NewFile } from './files.ts';
+import { numbered } from './message-routes.ts';
+import { Refusal, type Channel, type Message, type User } from './model.ts';
 import type { Route } from './rest.ts';
 import type { World } from './world.ts';
 
@@ -13,12 +15,14 @@ interface Interaction {
   state: 'new' | 'late' | 'thinking' | 'answered';
   /** Those of the deferral, which the first answer inherits. */
   flags: number;
-  acknowledge(): void;
+  /** What `@original` names: the message that was clicked, or a command's first answer. */
+  original: Message | undefined;
+  acknowledge(form?: object): void;
 }
 
 /** https://discord.com/developers/docs/interactions/receiving-and-responding */
 export class Interactions {
-  readonly privateMessages: { user: string; content: string }[] = [];
+  readonly privateMessages: { user: string; message: Message }[] = [];
   readonly #world: World;
   readonly #byToken = new Map<string, Interaction>();
 
@@ -31,16 +35,21 @@ export class Interactions {
     return [...this.#byToken.values()].filter(({ state }) => state === 'thinking').length;
   }
 
-  /** Resolves on the bot's acknowledgement, and rejects if that is late. */
-  send(user: User, channel: Channel, fields: object): Promise<void> {
+  /** Resolves on the bot's acknowledgement, with its form if it is one, and rejects if that is late. */
+  send(
+    user: User,
+    channel: Channel,
+    fields: { type: number; data: object; message?: Message },
+  ): Promise<object | undefined> {
     const world = this.#world;
     const token = randomUUID();
-    const { promise, resolve, reject } = Promise.withResolvers<void>();
+    const { promise, resolve, reject } = Promise.withResolvers<object | undefined>();
     const interaction: Interaction = {
       user,
       channel,
       state: 'new',
       flags: 0,
+      original: fields.message,
       acknowledge: resolve,
     };
     this.#byToken.set(token, interaction);
@@ -74,20 +83,29 @@ export class Interactions {
       byInteraction: true,
       handle,
     });
-    const answer: Route['handle'] = ({ params, body }) =>
-      this.#show(this.#acknowledged(params[1]!), body);
     return [
       route('POST', '/interactions/*/*/callback', ({ params, body }) => {
         const interaction = this.#byToken.get(params[1]!);
         if (!interaction || interaction.state === 'late') throw new Refusal(10062);
         if (interaction.state !== 'new') throw new Refusal(40060);
+        const form = body.type === 9 ? parse(ModalBody, body.data) : undefined;
         interaction.state = body.type === 5 ? 'thinking' : 'answered';
         interaction.flags = body.data?.flags ?? 0;
-        if (body.type === 4) this.#show(interaction, body.data);
-        interaction.acknowledge();
+        if (body.type === 4) this.#show(interaction, body.data, []);
+        interaction.acknowledge(form);
       }),
-      route('POST', '/webhooks/*/*', answer),
-      route('PATCH', '/webhooks/*/*/messages/@original', answer),
+      route('POST', '/webhooks/*/*', ({ params, body, files }) =>
+        this.#show(this.#acknowledged(params[1]!), body, files),
+      ),
+      route('PATCH', '/webhooks/*/*/messages/@original', ({ params, body, files }) => {
+        const interaction = this.#acknowledged(params[1]!);
+        if (interaction.state === 'thinking') return this.#show(interaction, body, files);
+        const id = interaction.original?.id ?? '';
+        const shown = this.privateMessages.find(({ message }) => message.id === id);
+        const message = (shown ?? this.#world.find(id))?.message;
+        if (!message) throw new Refusal(10008);
+        return Object.assign(message, this.#fields(body, files));
+      }),
       route('DELETE', '/webhooks/*/*/messages/@original', ({ params }) => {
         this.#acknowledged(params[1]!).state = 'answered';
       }),
@@ -100,15 +118,27 @@ export class Interactions {
     return interaction;
   }
 
-  #show(interaction: Interaction, body: unknown): object {
-    const { content, flags = 0 } = parse(MessageBody, body);
+  #fields(body: unknown, files: NewFile[]): Partial<Message> {
+    const { content, components = [] } = parse(MessageBody, body);
     if (!content) throw new Refusal(50006);
-    const isPrivate = (interaction.state === 'thinking' ? interaction.flags : flags) & EPHEMERAL;
-    interaction.state = 'answered';
+    return {
+      content,
+      components: numbered(components),
+      attachments: this.#world.files.upload(files),
+    };
+  }
+
+  #show(interaction: Interaction, body: { flags?: number }, files: NewFile[]): Message {
     const world = this.#world;
-    if (!isPrivate)
-      return world.addMessage(interaction.channel, { author: world.bot, content }).message;
-    this.privateMessages.push({ user: interaction.user.id, content });
-    return world.compose(interaction.channel, { author: world.bot, content, flags: EPHEMERAL });
+    const { user, channel, state } = interaction;
+    const flags = (state === 'thinking' ? interaction.flags : (body.flags ?? 0)) & EPHEMERAL;
+    const fields = { author: world.bot, flags, ...this.#fields(body, files) };
+    const message = flags
+      ? world.compose(channel, fields)
+      : world.addMessage(channel, fields).message;
+    if (flags) this.privateMessages.push({ user: user.id, message });
+    if (state === 'thinking') interaction.original = message;
+    interaction.state = 'answered';
+    return message;
   }
 }

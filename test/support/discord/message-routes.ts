@@ -1,4 +1,5 @@
 import { MessageBody, PageSize, parse } from './bodies.ts';
+import type { NewFile } from './files.ts';
 import { DM, FORUM, Refusal, THREAD } from './model.ts';
 import type { Channel, Permission, Row, Stored } from './model.ts';
 import type { Route } from './rest.ts';
@@ -40,7 +41,8 @@ export function messageRoutes(world: World): Route[] {
     return channel;
   }
 
-  function post(channel: Channel, body: MessageBody): Stored {
+  function post(channel: Channel, body: MessageBody, files: NewFile[]): Stored {
+    if (files.length > 0) reach(world, channel.id, 'AttachFiles');
     const { content = '', components = [], flags = 0, message_reference: reference } = body;
     if (!content && components.length === 0) throw new Refusal(50006);
     const earlier = body.enforce_nonce && nonces.get(body.nonce ?? '');
@@ -52,6 +54,7 @@ export function messageRoutes(world: World): Route[] {
       author: world.bot,
       content,
       components: numbered(components),
+      attachments: world.files.upload(files),
       flags,
       ...(original && { type: 19, referenced_message: original }),
     });
@@ -73,7 +76,8 @@ export function messageRoutes(world: World): Route[] {
       path: messages,
       operation: 'post',
       bucket: 'post',
-      handle: ({ params, body }) => wire(post(writable(params[0]!), parse(MessageBody, body))),
+      handle: ({ params, body, files }) =>
+        wire(post(writable(params[0]!), parse(MessageBody, body), files)),
     },
     {
       method: 'PATCH',
@@ -183,13 +187,13 @@ function pings(
   ];
 }
 
-/** Discord gives each component an id. */
-function numbered(rows: Row[]): Row[] {
+/** Discord gives an id to each component that has none. */
+export function numbered(rows: Row[]): Row[] {
   let id = 0;
   return rows.map((row) => ({
     ...row,
     id: ++id,
-    components: row.components.map((button) => ({ ...button, id: ++id })),
+    components: row.components.map((button) => ({ ...button, id: button.id ?? ++id })),
   }));
 }
 

@@ -5,6 +5,8 @@ export const DM = 1;
 export const THREAD = 11;
 export const FORUM = 15;
 
+export const VOICE_MESSAGE = 1 << 13;
+
 export interface User {
   id: string;
   username: string;
@@ -45,7 +47,25 @@ export interface Channel {
 
 export interface Row {
   type: number;
-  components: { type: number; custom_id: string; label: string; style: number }[];
+  components: {
+    type: number;
+    id?: number;
+    custom_id: string;
+    label?: string;
+    options?: { label: string; value: string }[];
+  }[];
+}
+
+export interface Attachment {
+  id: string;
+  filename: string;
+  [field: string]: unknown;
+}
+
+export interface Command {
+  id: string;
+  name: string;
+  options?: { name: string; type: number; required?: boolean }[];
 }
 
 export interface Message {
@@ -58,6 +78,7 @@ export interface Message {
   mentions: User[];
   mention_roles: string[];
   components: Row[];
+  attachments: Attachment[];
   edited_timestamp: string | null;
   referenced_message?: Message | null;
   [field: string]: unknown;
@@ -80,6 +101,7 @@ const ERRORS = {
   10015: [404, 'Unknown Webhook'],
   10062: [404, 'Unknown interaction'],
   30010: [403, 'Maximum number of reactions reached (20)'],
+  40005: [413, 'Request entity too large'],
   40060: [400, 'Interaction has already been acknowledged.'],
   50001: [403, 'Missing Access'],
   50005: [403, 'Cannot edit a message authored by another user'],

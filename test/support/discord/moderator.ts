@@ -19,6 +19,27 @@ export class Moderator {
     return this.#world.commands.map(({ name }) => name);
   }
 
+  /** The names of the commands that are registered for this server alone. */
+  get guildCommands(): string[] {
+    return this.#world.guildCommands.map(({ name }) => name);
+  }
+
+  addGuildCommand(name: string): void {
+    this.#world.guildCommands.push({ id: this.#world.nextId(), name });
+  }
+
+  limitUploads(bytes: number): void {
+    this.#world.files.uploadBytes = bytes;
+  }
+
+  /** https://discord.com/developers/docs/events/gateway#guild-availability */
+  setOutage(inOutage: boolean): void {
+    const world = this.#world;
+    world.inOutage = inOutage;
+    if (inOutage) world.dispatch('GUILD_DELETE', { id: world.guildId, unavailable: true });
+    else world.dispatch('GUILD_CREATE', world.guild());
+  }
+
   threadName(thread: string): string | undefined {
     return this.#world.channels.get(thread)?.name;
   }

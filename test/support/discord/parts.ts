@@ -7,7 +7,16 @@ import { DiscordListener } from '../../../src/gateways/discord/listener.ts';
 import { found } from '../until.ts';
 import type { DiscordSimulator } from './simulator.ts';
 
-const COMMANDS = [
+const COMMANDS: CommandListing[] = [
+  {
+    name: 'remind',
+    description: 'Set a reminder',
+    options: [
+      { name: 'targets', description: 'Whom', type: 'text', required: true },
+      { name: 'days', description: 'When', type: 'integer', required: false },
+      { name: 'loud', description: 'How', type: 'boolean' },
+    ],
+  },
   { name: 'reset', description: 'Forget the session' },
   { name: 'cancel', description: 'Stop the turn' },
 ];

@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { text } from 'node:stream/consumers';
+import { buffer } from 'node:stream/consumers';
 import type { Fault, Operation } from '../simulator.ts';
+import type { NewFile } from './files.ts';
 import { Refusal } from './model.ts';
 import { RateLimits, tooManyRequests, type Answer, type Bucket } from './rate-limits.ts';
 import type { World } from './world.ts';
@@ -15,7 +16,12 @@ export interface Route {
   byInteraction?: boolean;
   /** The status of success, if neither 200 nor 204. */
   status?: number;
-  handle(call: { params: string[]; query: URLSearchParams; body: any }): unknown;
+  handle(call: { params: string[]; query: URLSearchParams } & Payload): unknown;
+}
+
+interface Payload {
+  body: any;
+  files: NewFile[];
 }
 
 export interface Call {
@@ -51,13 +57,13 @@ export class Rest {
   }
 
   serve(request: IncomingMessage, response: ServerResponse): void {
-    text(request).then(
-      (body) => this.#travel(() => this.#arrive(request, body && JSON.parse(body), response)),
+    readPayload(request).then(
+      (payload) => this.#travel(() => this.#arrive(request, payload, response)),
       () => response.destroy(),
     );
   }
 
-  #arrive(request: IncomingMessage, body: unknown, response: ServerResponse): void {
+  #arrive(request: IncomingMessage, { body, files }: Payload, response: ServerResponse): void {
     const { pathname, searchParams: query } = new URL(request.url!, 'http://127.0.0.1');
     const path = decodeURIComponent(pathname).replace('/api/v10', '');
     const method = request.method!;
@@ -73,7 +79,7 @@ export class Rest {
       const admission = this.#admit(route, params[0] ?? '', request.headers.authorization);
       if (admission.status !== 200) return admission;
       try {
-        const result = route.handle({ params, query, body });
+        const result = route.handle({ params, query, body, files });
         return { ...admission, status: route.status ?? (result ? 200 : 204), body: result };
       } catch (error) {
         if (!(error instanceof Refusal)) throw error;
@@ -83,7 +89,12 @@ export class Rest {
     this.calls.push({ operation, status: answer.status, at: Date.now(), method, path, body });
 
     const json = answer.body === undefined ? undefined : JSON.stringify(answer.body);
-    const headers = { ...answer.headers, ...(json && { 'content-type': 'application/json' }) };
+    const date = new Date(Date.now() + this.#world.clockSkewMs).toUTCString();
+    const headers = {
+      date,
+      ...answer.headers,
+      ...(json && { 'content-type': 'application/json' }),
+    };
     this.#travel(() => {
       if (fault === 'lost-response') response.destroy();
       else response.writeHead(answer.status, headers).end(json);
@@ -97,6 +108,21 @@ export class Rest {
     }
     return this.#limits?.count(route.bucket, channelId) ?? { status: 200 };
   }
+}
+
+/** https://discord.com/developers/docs/reference#uploading-files */
+async function readPayload(request: IncomingMessage): Promise<Payload> {
+  const bytes = await buffer(request);
+  const type = request.headers['content-type'] ?? '';
+  if (!type.startsWith('multipart/')) {
+    return { body: bytes.length > 0 ? JSON.parse(bytes.toString()) : '', files: [] };
+  }
+  const form = await new Response(bytes, { headers: { 'content-type': type } }).formData();
+  const files: NewFile[] = [];
+  for (const part of form.values()) {
+    if (typeof part !== 'string') files.push({ name: part.name, data: await part.bytes() });
+  }
+  return { body: JSON.parse(form.get('payload_json') as string), files };
 }
 
 function refused({ status, code, message }: Refusal): Answer {

@@ -1,4 +1,5 @@
 import type { SeenMessage } from '../simulator.ts';
+import { componentsOf } from './controls.ts';
 import { TEXT, type Stored } from './model.ts';
 import type { World } from './world.ts';
 
@@ -20,7 +21,9 @@ export function seen(world: World, { message, reactions, pinged }: Stored): Seen
     thread: atChannelLevel ? opener.id : message.channel_id,
     author: message.author.id,
     text: readable(message.content),
-    buttons: message.components.flatMap((row) => row.components.map(({ label }) => label)),
+    buttons: componentsOf(message).flatMap(({ label }) => label ?? []),
+    menu: componentsOf(message).flatMap(({ options = [] }) => options.map(({ label }) => label)),
+    files: message.attachments.map((attachment) => world.files.read(attachment)),
     reactions: [...reactions],
     pinged: [...pinged],
   };

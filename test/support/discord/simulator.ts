@@ -3,28 +3,50 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { Fault, Operation, SayOptions, SeenMessage } from '../simulator.ts';
 import type { Simulator, SimulatorOptions } from '../simulator.ts';
-import { until } from '../until.ts';
 import { applicationRoutes } from './application-routes.ts';
 import { channelRoutes } from './channel-routes.ts';
+import { Controls } from './controls.ts';
 import { Gateway } from './gateway.ts';
 import { Interactions } from './interactions.ts';
 import { messageRoutes } from './message-routes.ts';
-import { TEXT, type Channel, type Message, type Stored } from './model.ts';
+import {
+  TEXT,
+  VOICE_MESSAGE,
+  type Channel,
+  type Message,
+  type Stored,
+  type User,
+} from './model.ts';
 import { Moderator } from './moderator.ts';
 import { Rest, type Call } from './rest.ts';
-import { readable, seen } from './seen.ts';
+import { seen } from './seen.ts';
 import { World } from './world.ts';
 
 export interface DiscordOptions extends SimulatorOptions {
   /** Discord asks for about 41 s. The default, 2 s, lets a test see a dead socket replaced. */
   heartbeatMs?: number;
+  /** How far Discord's clock is ahead of this machine's. Default 0. */
+  clockSkewMs?: number;
 }
 
 export interface DiscordSayOptions extends SayOptions {
   /** Whether a reply pings the author of `quote`. Default false. */
   ping?: boolean;
+  /** Forwards this message. */
+  forward?: SeenMessage;
   /** Raw fields of the message, such as `type` for a system message, or `webhook_id`. */
   fields?: Partial<Message>;
+}
+
+type Actor = Pick<SayOptions, 'user'>;
+
+/** https://discord.com/developers/docs/resources/message#message-snapshot-object */
+function forwarding({ id, channel_id, content, attachments, flags, mentions }: Message) {
+  return {
+    flags: 1 << 14,
+    message_reference: { type: 1, channel_id, message_id: id },
+    message_snapshots: [{ message: { content, attachments, flags, mentions } }],
+  };
 }
 
 export async function startDiscord(options: DiscordOptions = {}): Promise<DiscordSimulator> {
@@ -38,20 +60,27 @@ export class DiscordSimulator implements Simulator {
   readonly platform = 'discord';
   readonly channels: Simulator['channels'];
   readonly users: Simulator['users'];
+  readonly team: Simulator['team'];
   /** What the owners of the server and of the application can do. */
   readonly moderator: Moderator;
   readonly gateway: Gateway;
   readonly interactions: Interactions;
   readonly listening: Promise<unknown>;
-  readonly #world = new World();
+  readonly #world: World;
+  readonly #controls: Controls;
   readonly #server = createServer({ noDelay: true, keepAliveTimeout: 60_000 });
   readonly #rest: Rest;
   readonly #writeListeners = new Set<(message: SeenMessage) => void>();
   /** The message behind each copy handed out, as it stood then. */
   readonly #originals = new WeakMap<SeenMessage, Message>();
 
-  constructor({ roundTripMs = 0, rateLimits = true, heartbeatMs = 2000 }: DiscordOptions) {
-    const world = this.#world;
+  constructor({
+    roundTripMs = 0,
+    rateLimits = true,
+    heartbeatMs = 2000,
+    clockSkewMs = 0,
+  }: DiscordOptions) {
+    const world = (this.#world = new World(clockSkewMs));
     this.users = {
       alice: world.addUser('alice').id,
       bob: world.addUser('bob').id,
@@ -60,6 +89,8 @@ export class DiscordSimulator implements Simulator {
       bot: world.bot.id,
     };
     this.channels = { main: world.addChannel('main').id, other: world.addChannel('other').id };
+    const { id } = world.addRole('team');
+    this.team = { id, mention: `<@&${id}>` };
 
     // Timers of one length fire in the order that they were set.
     const travel = (step: () => void) =>
@@ -67,6 +98,7 @@ export class DiscordSimulator implements Simulator {
     const url = () => `ws://${this.#host}`;
     this.moderator = new Moderator(world);
     this.interactions = new Interactions(world);
+    this.#controls = new Controls(world, this.interactions);
     this.gateway = new Gateway(this.#server, world, { url, heartbeatMs, travel });
     const routes = [
       ...messageRoutes(world),
@@ -77,8 +109,15 @@ export class DiscordSimulator implements Simulator {
     this.#rest = new Rest(world, routes, rateLimits, travel);
     world.dispatch = (type, data) => this.gateway.dispatch(type, data);
     world.onWrite = (stored) => this.#writeListeners.forEach((tell) => tell(this.#seen(stored)));
-    this.#server.on('request', (request, response) => this.#rest.serve(request, response));
-    this.listening = once(this.#server.listen(0, '127.0.0.1'), 'listening');
+    this.#server.on('request', (request, response) =>
+      (request.url!.startsWith('/attachments/') ? world.files : this.#rest).serve(
+        request,
+        response,
+      ),
+    );
+    this.listening = once(this.#server.listen(0, '127.0.0.1'), 'listening').then(
+      () => (world.files.origin = `http://${this.#host}`),
+    );
   }
 
   get #host(): string {
@@ -99,13 +138,18 @@ export class DiscordSimulator implements Simulator {
 
   say(content: string, options: DiscordSayOptions = {}): SeenMessage {
     const world = this.#world;
-    const author = world.users.get(options.user ?? this.users.alice)!;
-    const channel = options.direct
-      ? world.directChannel(author.id)
-      : options.thread
-        ? this.#thread(options.thread)
-        : world.channel(options.channel ?? this.channels.main);
-    const fields = { author, content, ...world.mentionsIn(content), ...options.fields };
+    const { files = [], forward } = options;
+    const author = this.#user(options);
+    const channel = this.#channel(options);
+    const fields = {
+      author,
+      content,
+      attachments: files.map((file) => world.files.add(file)),
+      flags: files.some(({ isVoice }) => isVoice) ? VOICE_MESSAGE : 0,
+      ...world.mentionsIn(content),
+      ...(forward && forwarding(this.#original(forward))),
+      ...options.fields,
+    };
     const quoted = options.quote && this.#original(options.quote);
     if (quoted && options.ping) fields.mentions.push(quoted.author);
     const reply = quoted && { type: 19, referenced_message: quoted };
@@ -140,22 +184,36 @@ export class DiscordSimulator implements Simulator {
     this.#world.announce('MESSAGE_CREATE', this.#original(message));
   }
 
-  async click(copy: SeenMessage, label: string, options: { user?: string } = {}): Promise<void> {
-    const message = this.#original(copy);
-    const buttons = message.components.flatMap((row) => row.components);
-    const button = buttons.find((each) => each.label === label);
-    if (!button) throw new Error(`No "${label}" button on: ${copy.text}`);
-    const data = { component_type: 2, custom_id: button.custom_id };
-    await this.#interact(options.user, message.channel_id, { type: 3, message, data });
+  async click(copy: SeenMessage, label: string, options: Actor = {}): Promise<void> {
+    await this.#controls.click(this.#user(options), this.#original(copy), label);
   }
 
-  /** `thread` may also be a channel. Waits until the bot has registered the command. */
-  async command(line: string, options: { thread: string; user?: string }): Promise<void> {
-    const [, name, value] = /^\/?(\S+)\s*(.*)$/s.exec(line)!;
-    await until(() => this.moderator.commands.includes(name!), 10_000);
-    const given = value ? [{ type: 3, name: 'text', value }] : undefined;
-    const data = { id: this.#world.nextId(), type: 1, name, options: given };
-    await this.#interact(options.user, options.thread, { type: 2, data });
+  pick(copy: SeenMessage, label: string, options: Actor = {}): Promise<void> {
+    return this.#controls.pick(this.#user(options), this.#original(copy), label);
+  }
+
+  fill(copy: SeenMessage, label: string, text: string, options: Actor = {}): Promise<void> {
+    return this.#controls.fill(this.#user(options), this.#original(copy), label, text);
+  }
+
+  command(line: string, options: Parameters<Simulator['command']>[1]): Promise<void> {
+    return this.#controls.command(
+      this.#user(options),
+      this.#channel(options),
+      line,
+      options.values,
+    );
+  }
+
+  backfill(thread: string, count: number, { agoMs = 0, padding = 0 } = {}): void {
+    const contents = Array.from({ length: count }, (_, n) =>
+      `old ${n + 1} ${'x'.repeat(padding)}`.trim(),
+    );
+    this.#world.backfill(this.#thread(thread), this.#user({}), contents, agoMs);
+  }
+
+  expireLinks(): void {
+    this.#world.files.expireLinks();
   }
 
   messages(thread: string): SeenMessage[] {
@@ -173,9 +231,21 @@ export class DiscordSimulator implements Simulator {
   }
 
   privateTexts(user: string): string[] {
+    return this.privateMessages(user).map(({ text }) => text);
+  }
+
+  privateMessages(user: string): SeenMessage[] {
     return this.interactions.privateMessages
-      .filter((message) => message.user === user)
-      .map(({ content }) => readable(content));
+      .filter((shown) => shown.user === user)
+      .map(({ message }) => this.#seen({ message, reactions: [], pinged: [] }));
+  }
+
+  channelMessages(channel: string): SeenMessage[] {
+    return [...this.#world.messagesIn(channel).values()].map((stored) => this.#seen(stored));
+  }
+
+  directMessages(user: string): SeenMessage[] {
+    return this.channelMessages(this.#world.directChannel(user).id);
   }
 
   onWrite(listener: (message: SeenMessage) => void): () => void {
@@ -214,9 +284,14 @@ export class DiscordSimulator implements Simulator {
     return world.addThread(parent, 'A thread', this.users.alice, id);
   }
 
-  #interact(user: string | undefined, channelId: string, fields: object): Promise<void> {
-    const person = this.#world.users.get(user ?? this.users.alice)!;
-    return this.interactions.send(person, this.#world.channel(channelId), fields);
+  #user({ user = this.users.alice }: Actor): User {
+    return this.#world.users.get(user)!;
+  }
+
+  #channel(options: SayOptions): Channel {
+    if (options.direct) return this.#world.directChannel(this.#user(options).id);
+    if (options.thread) return this.#thread(options.thread);
+    return this.#world.channel(options.channel ?? this.channels.main);
   }
 
   #seen(stored: Stored): SeenMessage {

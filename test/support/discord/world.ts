@@ -1,38 +1,50 @@
+import { Files } from './files.ts';
 import { bits, DM, PERMISSIONS, Refusal, TEXT, THREAD } from './model.ts';
-import type { Channel, Message, Permission, Role, Stored, User } from './model.ts';
+import type { Channel, Command, Message, Permission, Role, Stored, User } from './model.ts';
 
 const EPOCH = 1_420_070_400_000n;
+
+const idAt = (time: number) => (BigInt(time) - EPOCH) << 22n;
 
 type NewMessage = Partial<Message> & Pick<Message, 'author'>;
 
 /** One server and its people. Each change is told to `dispatch`, as the gateway would tell it. */
 export class World {
   #lastId = 0n;
+  #backfilled = 0n;
+  /** How far Discord's clock is ahead of this machine's. */
+  readonly clockSkewMs: number;
   dispatch: (type: string, data: object) => void = () => {};
   onWrite: (stored: Stored) => void = () => {};
 
   readonly token = 'c2ltdWxhdGVkLWJvdA.simulated.discord-token-for-tests';
-  readonly guildId = this.nextId();
+  readonly guildId: string;
   readonly users = new Map<string, User>();
   readonly roles = new Map<string, Role>();
   readonly channels = new Map<string, Channel>();
   readonly #messages = new Map<string, Map<string, Stored>>();
-  readonly bot = this.addUser('bot', true);
+  readonly bot: User;
   readonly botRole: Role;
-  commands: { name: string }[] = [];
+  readonly files = new Files(() => this.nextId());
+  commands: Command[] = [];
+  guildCommands: Command[] = [];
+  inOutage = false;
   contentIntent = true;
   tokenValid = true;
   joined = true;
   writable = true;
 
-  constructor() {
+  constructor(clockSkewMs: number) {
+    this.clockSkewMs = clockSkewMs;
+    this.guildId = this.nextId();
+    this.bot = this.addUser('bot', true);
     this.roles.set(this.guildId, { id: this.guildId, name: '@everyone', permissions: '0' });
     this.botRole = this.addRole('bot', { bot_id: this.bot.id });
   }
 
   /** https://discord.com/developers/docs/reference#snowflakes */
   nextId(): string {
-    const fromClock = (BigInt(Date.now()) - EPOCH) << 22n;
+    const fromClock = idAt(Date.now() + this.clockSkewMs);
     this.#lastId = fromClock > this.#lastId ? fromClock : this.#lastId + 1n;
     return String(this.#lastId);
   }
@@ -166,6 +178,35 @@ export class World {
     return stored;
   }
 
+  /** Adds messages to a channel's history, with no event. */
+  backfill(channel: Channel, author: User, contents: string[], agoMs: number): void {
+    const at = Date.now() - agoMs;
+    const added = contents.map((content): [string, Stored] => {
+      const id = agoMs > 0 ? String(idAt(at) + ++this.#backfilled) : this.nextId();
+      const timestamp = new Date(at).toISOString();
+      const message = this.compose(channel, { id, author, content, timestamp });
+      return [id, { message, reactions: [], pinged: [] }];
+    });
+    const all = [...this.messagesIn(channel.id), ...added];
+    all.sort(([a], [b]) => Number(BigInt(a) - BigInt(b)));
+    this.#messages.set(channel.id, new Map(all));
+    channel.last_message_id = all.at(-1)?.[0] ?? null;
+  }
+
+  /** The server, as GUILD_CREATE gives it. */
+  guild(): object {
+    return {
+      id: this.guildId,
+      name: 'Acme',
+      unavailable: false,
+      owner_id: '1',
+      roles: [...this.roles.values()],
+      channels: [...this.channels.values()].filter(({ type }) => type !== DM && type !== THREAD),
+      threads: this.threads(false),
+      members: [{ ...this.member(this.bot), user: this.bot }],
+    };
+  }
+
   removeMessage({ id, channel_id }: Message): void {
     this.messagesIn(channel_id).delete(id);
     const guild_id = this.channels.get(channel_id)?.guild_id;
@@ -185,6 +226,7 @@ export class World {
     const channel = this.channel(message.channel_id);
     if (!this.may(channel, 'ViewChannel')) return;
     const { guild_id, type: channel_type } = channel;
+    if (guild_id && this.inOutage) return;
     const member = guild_id && !message.webhook_id ? this.member(message.author) : undefined;
     this.dispatch(type, { ...message, guild_id, channel_type, member });
   }
