@@ -2,7 +2,8 @@ import type { Logger } from 'pino';
 import type { LoadedSettings } from '../config/load.ts';
 import type { Mask } from '../config/mask.ts';
 import type { StateDir } from '../config/state-dir.ts';
-import type { Health } from './health.ts';
+import type { Health } from './http.ts';
+import type { Metrics } from './metrics.ts';
 
 /** What every part of a running longthread is started with. */
 export interface Context extends LoadedSettings {
@@ -11,6 +12,7 @@ export interface Context extends LoadedSettings {
   mask: Mask;
   log: Logger;
   health: Health;
+  metrics: Metrics;
   /** Parts put themselves here, and are shut down in reverse order. */
   stack: AsyncDisposableStack;
   /** Aborts in the last stage of a shutdown, to end whatever still waits for Temporal or a chat. */

@@ -5,8 +5,9 @@ import { createMask } from '../config/mask.ts';
 import { openStateDir } from '../config/state-dir.ts';
 import { loadPlatforms } from '../gateways/platforms.ts';
 import type { Context } from './context.ts';
-import { serveHealth, type Health } from './health.ts';
+import { serveHttp, type Health } from './http.ts';
 import { createLog } from './log.ts';
+import { Metrics } from './metrics.ts';
 import { stopSignals } from './signals.ts';
 import { startGateways } from './start-gateways.ts';
 import { chooseServer, startTemporal } from './start-temporal.ts';
@@ -40,12 +41,13 @@ export async function serve(roles: Role[], file: string | undefined): Promise<vo
     mask,
     log,
     health,
+    metrics: stack.use(new Metrics(settings)),
     stack,
     closing: closing.signal,
     say,
   };
 
-  const http = stack.use(await serveHealth(settings.http, health));
+  const http = stack.use(await serveHttp(settings.http, context));
   if (http.note) say(http.note);
   say(`Health: ${http.url}/readyz`);
   const cli = await chooseServer(context, roles.length > 1);

@@ -3,6 +3,7 @@ import { workflowLink } from '../activities/workflow-link.ts';
 import { prepareConfinement } from '../agents/confinement.ts';
 import { Pool } from '../agents/pool.ts';
 import { ChatError, type Chats } from '../chat/chat.ts';
+import { reservePort } from '../config/ports.ts';
 import type { Platform } from '../gateways/platforms.ts';
 import { installRuntime, type TemporalConnection } from '../temporal/connection.ts';
 import { Threads, type TemporalAccess } from '../temporal/threads.ts';
@@ -12,6 +13,9 @@ import { startWorkers, type Workers } from '../worker.ts';
 import type { Context } from './context.ts';
 
 type Agents = Pick<ActivityParts, 'pool' | 'confinement'>;
+
+/** The SDK serves its metrics only on a port of its own, from which `/metrics` fetches them. */
+const SDK_METRICS_PORT = 19464;
 
 const POLICIES = {
   ask: 'asks before it acts',
@@ -73,10 +77,17 @@ export async function startWorker(
   const name = stateDir.hostName;
   const journal = stack.use(new Journal(stateDir.path));
   const link = workflowLink(threads, name);
-  const host = new Host({ name, pool, chats, journal, link, settings, mask, log });
+  const request = {
+    key: 'the port of the SDK’s metrics',
+    port: undefined,
+    defaultPort: SDK_METRICS_PORT,
+  };
+  const metricsAddress = `127.0.0.1:${stack.use(await reservePort(request)).port}`;
+  installRuntime(log, metricsAddress);
+  const meter = context.metrics.watchWorker(pool, `http://${metricsAddress}/metrics`);
+  const host = new Host({ meter, name, pool, chats, journal, link, settings, mask, log });
   host.recover();
 
-  installRuntime(log);
   const workers = stack.use(
     await startWorkers(connection, { ...context, ...agents, host, chats, threads, temporal }),
   );

@@ -11,7 +11,7 @@ const LEVELS = {
 } as const;
 
 /** Call once, before the first worker connects. It leaves SIGINT and SIGTERM to the caller. */
-export function installRuntime(log: Logger): void {
+export function installRuntime(log: Logger, metricsAddress?: string): void {
   const logger = new DefaultLogger(
     log.isLevelEnabled('trace') ? 'DEBUG' : 'INFO',
     ({ level, message, meta: { error, ...meta } = {} }) => {
@@ -24,6 +24,18 @@ export function installRuntime(log: Logger): void {
   Runtime.install({
     logger,
     shutdownSignals: [],
-    telemetryOptions: { logging: { filter: { core: 'WARN', other: 'ERROR' }, forward: {} } },
+    telemetryOptions: {
+      logging: { filter: { core: 'WARN', other: 'ERROR' }, forward: {} },
+      metrics: metricsAddress
+        ? {
+            prometheus: {
+              bindAddress: metricsAddress,
+              countersTotalSuffix: true,
+              unitSuffix: true,
+              useSecondsForDurations: true,
+            },
+          }
+        : undefined,
+    },
   });
 }

@@ -4,6 +4,7 @@ import { serve } from '@hono/node-server';
 import { Hono } from 'hono';
 import { reservePort } from '../config/ports.ts';
 import { DEFAULT_PORTS, type HttpSettings } from '../config/settings.ts';
+import type { Metrics } from './metrics.ts';
 
 /** Says what is wrong with one part, or nothing if it works. */
 type Check = () => string | undefined | Promise<string | undefined>;
@@ -11,12 +12,13 @@ type Check = () => string | undefined | Promise<string | undefined>;
 /** The checks behind `/readyz`, by the name of their part. */
 export type Health = Map<string, Check>;
 
-export async function serveHealth(
+export async function serveHttp(
   { host, port }: HttpSettings,
-  health: Health,
+  { health, metrics }: { health: Health; metrics: Metrics },
 ): Promise<Disposable & { url: string; note?: string }> {
   const app = new Hono()
     .get('/healthz', (c) => c.text('ok\n'))
+    .get('/metrics', async (c) => c.text(await metrics.text()))
     .get('/readyz', async (c) => {
       const lines = await Promise.all(
         health.entries().map(async ([part, check]) => {
