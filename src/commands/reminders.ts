@@ -1,3 +1,104 @@
-import type { Feature } from './command.ts';
+import { plain, type Block } from '../chat/post.ts';
+import { buttonId } from '../contracts/buttons.ts';
+import { REMINDER_SLOTS } from '../contracts/reminder.ts';
+import { clip } from '../reply/fit.ts';
+import { Reminders } from '../temporal/reminders.ts';
+import type { Answer, Call, Feature } from './command.ts';
+import { reminderPosts } from './reminder-posts.ts';
+import {
+  parseReminder,
+  REMIND_OPTIONS,
+  reminderRequest,
+  senderMention,
+} from './reminder-request.ts';
 
-export const REMINDERS: Feature = { commands: [] };
+export const REMINDERS: Feature = {
+  commands: [
+    {
+      name: 'remind',
+      description: 'Remind people or roles here, after a delay such as 1h30m.',
+      options: REMIND_OPTIONS,
+      role: 'prompter',
+      parse: parseReminder,
+      run: remind,
+    },
+    {
+      name: 'reminders',
+      description: 'List your reminders, and cancel them.',
+      role: 'prompter',
+      run: (call) => list(call),
+    },
+  ],
+  buttons: {
+    unremind: ([slot, runId = '']) => ({
+      role: 'prompter',
+      run: (call) => cancel(call, Number(slot), runId),
+    }),
+  },
+};
+
+async function remind(call: Call): Promise<Answer | undefined> {
+  const request = reminderRequest(call);
+  if (typeof request === 'string') return plain(request);
+
+  const { eventId, place, chat } = call;
+  const { targets } = request;
+  const text = call.mask.text(request.text);
+  // From when it was asked for, which may have been while the bot was down.
+  const dueAt = call.at + request.delayMs;
+  const posts = reminderPosts(chat.format, { from: senderMention(call), targets, text });
+  switch (await remindersOf(call).add({ eventId, place, dueAt, posts }, text)) {
+    case 'set': {
+      const names = new Intl.ListFormat('en').format(targets.map(({ name }) => name));
+      return plain(`⏰ I will remind ${names} ${when(dueAt)}. /reminders can cancel it.`);
+    }
+    case 'full':
+      return plain(
+        `You already have ${REMINDER_SLOTS.length} reminders, which is the limit. Cancel one with /reminders, and send this again.`,
+      );
+    case 'repeat':
+      return undefined;
+  }
+}
+
+async function list(call: Call, news: Block[] = []): Promise<Answer> {
+  const active = await remindersOf(call).active();
+  if (active.length === 0) {
+    return { blocks: [...news, { kind: 'text', text: 'You have no reminders. Use /remind.' }] };
+  }
+  const { format } = call.chat;
+  // One share more than there are reminders, for the news.
+  const share = format.capacity / (active.length + 1);
+  const entries = active.flatMap(({ dueAt, text }, index): Block[] => {
+    const heading: Block = { kind: 'text', text: `Reminder ${index + 1}, ${when(dueAt)}:` };
+    const fits = (start: string): boolean =>
+      format.measure(heading) + format.measure({ kind: 'quote', text: start }) <= share;
+    return [heading, { kind: 'quote', text: clip(text, fits) }];
+  });
+  const buttons = active.map(({ slot, runId }, index) => ({
+    id: buttonId('unremind', String(slot), runId),
+    label: `Cancel ${index + 1}`,
+  }));
+  return { blocks: [...news, ...entries], buttons };
+}
+
+async function cancel(call: Call, slot: number, runId: string): Promise<Answer> {
+  if (!(await remindersOf(call).cancel(slot, runId))) {
+    return plain('That reminder has ended, or is not yours. /reminders lists your own.');
+  }
+  return { ...(await list(call, plain('Reminder cancelled.').blocks)), replace: true };
+}
+
+/** Only ever the sender's own, so nobody can list or cancel another's. */
+function remindersOf({ temporal, platform, sender }: Call): Reminders {
+  return new Reminders(temporal, { platform, userId: sender.id });
+}
+
+/** Such as "in 1h 30m (2030-01-31 09:00 UTC)". */
+function when(dueAt: number): string {
+  const left = Math.round((dueAt - Date.now()) / 60_000);
+  const parts = { d: Math.floor(left / 1440), h: Math.floor(left / 60) % 24, m: left % 60 };
+  const span = Object.entries(parts).flatMap(([unit, count]) => (count > 0 ? count + unit : []));
+  const time = new Date(dueAt).toISOString().slice(0, 16).replace('T', ' ');
+  return `in ${span.join(' ') || 'a moment'} (${time} UTC)`;
+}

@@ -1,8 +1,9 @@
 // config.toml, key by key, with its defaults. docs/settings.md says what each one does.
 import { z } from 'zod';
 import { agentSchema, defaultAgentName } from './agent.ts';
+import { cronSchema } from './cron.ts';
 import * as field from './fields.ts';
-import { discordSchema, platformIds, slackSchema } from './platforms.ts';
+import { discordSchema, slackSchema } from './platforms.ts';
 
 const pool = field.section({
   max_sessions: field.wholeNumber(10, 1),
@@ -49,43 +50,6 @@ const stt = field.section({
   echo_transcript: field.flag(true),
 });
 
-const cronJob = field
-  .section({
-    enabled: field.flag(true),
-    schedule: field.requiredText.refine(
-      (schedule) => schedule.split(/\s+/).length === 5,
-      'must have five fields (minute, hour, day, month, weekday), such as "0 9 * * 1-5".',
-    ),
-    timezone: field
-      .text('UTC')
-      .refine(isTimeZone, 'must be an IANA time zone, such as "Europe/Berlin".'),
-    platform: field.choice(['discord', 'slack']),
-    channel: field.id(/\S/, "must be a channel's id."),
-    message: field.requiredText,
-    thread_id: field
-      .id(/^[\d.]*$/, "must be a thread's id, in quotes.")
-      .transform((id) => id || undefined)
-      .optional(),
-    sender_name: field.text('cron'),
-  })
-  .superRefine(
-    (job, context) => {
-      for (const { message } of platformIds[job.platform].safeParse(job.channel).error?.issues ??
-        []) {
-        context.addIssue({ code: 'custom', path: ['channel'], message });
-      }
-    },
-    field.onceValid('platform', 'channel'),
-  );
-
-function isTimeZone(timeZone: string): boolean {
-  try {
-    return Boolean(new Intl.DateTimeFormat('en', { timeZone }));
-  } catch {
-    return false;
-  }
-}
-
 const tlsFiles = field
   .section({
     ca_file: field.optionalText,
@@ -115,6 +79,10 @@ const temporal = field.section({
   retention_days: field.wholeNumber(30, 1),
   port: field.port,
   ui_port: field.port,
+  ui_url: field.optionalText.refine(
+    (url) => url === undefined || /^https?:$/.test(URL.parse(url)?.protocol ?? ''),
+    'must be an http or https address, such as "https://temporal.example.com".',
+  ),
 });
 
 const http = field.section({ host: field.text('127.0.0.1'), port: field.port });
@@ -140,14 +108,7 @@ const fileKeys = field.section({
   reactions: field.withDefaults(reactions),
   markdown: field.withDefaults(markdown),
   stt: field.withDefaults(stt),
-  cron: field
-    .section({
-      jobs: z
-        .array(cronJob.optional(), 'needs double brackets: [[cron.jobs]].')
-        .default([])
-        .transform((jobs) => jobs.filter((job) => job !== undefined)),
-    })
-    .prefault({}),
+  cron: cronSchema,
   temporal: field.withDefaults(temporal),
   http: field.withDefaults(http),
 });
