@@ -3,6 +3,7 @@ import { enableCompileCache } from 'node:module';
 import { join } from 'node:path';
 import { Command } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
+import type { ServerOptions } from './cli/serve-temporal.ts';
 import type { Role } from './cli/serve.ts';
 import { SetupError } from './config/setup-error.ts';
 
@@ -38,6 +39,19 @@ serving('gateway', 'run only the gateway, which takes chat events to a Temporal 
 serving('worker', 'run only a worker, which runs threads and agents for a Temporal server', [
   'worker',
 ]);
+
+program
+  .command('temporal')
+  .description('run only the embedded Temporal server, out of reach of the agent and its files')
+  .requiredOption('--state-dir <folder>', 'where its database is kept')
+  .option('--namespace <name>', 'the namespace to make (default: "default")')
+  .option('--retention-days <days>', 'how long closed histories are kept (default: 30)')
+  .option('--port <port>', 'its port on loopback', '7233')
+  .option('--ui-port <port>', "its UI's port on loopback (default: 8233, or the next free one)")
+  .action(async (options: ServerOptions) => {
+    const { serveTemporal } = await import('./cli/serve-temporal.ts');
+    await serveTemporal(options);
+  });
 
 try {
   await program.parseAsync();

@@ -8,6 +8,7 @@ import {
 import type { DataConverter } from '@temporalio/common';
 import { NativeConnection, type WorkerPlugin } from '@temporalio/worker';
 import type { Logger } from 'pino';
+import { wait } from '../chat/persist.ts';
 import type { TemporalSettings } from '../config/settings.ts';
 import { SetupError } from '../config/setup-error.ts';
 import { SigningCodec } from './codec.ts';
@@ -18,15 +19,24 @@ import { externalTarget, type Target } from './target.ts';
 export { installRuntime } from './runtime.ts';
 export { externalAddress } from './target.ts';
 
-const CONNECT_TIMEOUT_MS = 10_000;
+const TRY_MS = 10_000;
+/** A server that starts beside us, or is being restarted, is up well within this. */
+const PATIENCE_MS = 120_000;
 
 /** gRPC's own pause grows to two minutes: https://github.com/grpc/grpc/blob/master/doc/connection-backoff.md */
 const LONGEST_PAUSE_MS = 500;
 
 /** https://grpc.io/docs/guides/status-codes/ */
+const DEADLINE_EXCEEDED = 4;
 const NOT_FOUND = 5;
 const PERMISSION_DENIED = 7;
+const UNAVAILABLE = 14;
 const UNAUTHENTICATED = 16;
+
+interface Failure {
+  code: number;
+  details: string;
+}
 
 interface ConnectOptions {
   settings: TemporalSettings;
@@ -70,7 +80,7 @@ export async function connectTemporal(request: ConnectOptions): Promise<Temporal
     ],
   });
   stack.defer(() => connection.close());
-  await checkNamespace(connection, target);
+  await checkNamespace(connection, target, log);
   const client = new Client({ connection, namespace, dataConverter });
   await checkSigningKey(client, name, key);
 
@@ -110,25 +120,41 @@ function signedActivitiesOnly(dataConverter: DataConverter): WorkerPlugin {
   };
 }
 
-async function checkNamespace(connection: Connection, target: Target): Promise<void> {
+async function checkNamespace(connection: Connection, target: Target, log: Logger): Promise<void> {
   const { namespace, options } = target;
-  try {
-    await connection.withDeadline(Date.now() + CONNECT_TIMEOUT_MS, () =>
-      connection.workflowService.describeNamespace({ namespace }),
-    );
-  } catch (error) {
-    if (!isGrpcServiceError(error)) throw error;
-    const server = `Temporal at ${options.address}`;
-    const refused = `${server} refused us (${error.details}). Check [temporal] api_key and namespace.`;
-    const advice: Record<number, string> = {
-      [NOT_FOUND]: `${server} has no namespace "${namespace}". Create it, or change [temporal] namespace.`,
-      [PERMISSION_DENIED]: refused,
-      [UNAUTHENTICATED]: refused,
-    };
-    throw new SetupError(
-      advice[error.code] ??
-        `Cannot reach ${server} (${error.details}). Check that it runs, and [temporal] address and tls.`,
-      { cause: error },
-    );
+  const giveUpAt = Date.now() + PATIENCE_MS;
+  for (let tries = 1; ; tries++) {
+    try {
+      await connection.withDeadline(Date.now() + TRY_MS, () =>
+        connection.workflowService.describeNamespace({ namespace }),
+      );
+      return;
+    } catch (error) {
+      if (!isGrpcServiceError(error)) throw error;
+      if (!mayComeUp(error) || Date.now() > giveUpAt) {
+        throw new SetupError(advice(error, target), { cause: error });
+      }
+      if (tries === 1)
+        log.warn({ cause: error.details }, `Waiting for Temporal at ${options.address}`);
+    }
+    await wait(LONGEST_PAUSE_MS);
+  }
+}
+
+/** gRPC gives a failed TLS handshake the same code as a server that is down, but waiting mends none. */
+function mayComeUp({ code, details }: Failure): boolean {
+  return [UNAVAILABLE, DEADLINE_EXCEEDED].includes(code) && !/TLS|SSL|certificate/.test(details);
+}
+
+function advice({ code, details }: Failure, { namespace, options }: Target): string {
+  const server = `Temporal at ${options.address}`;
+  switch (code) {
+    case NOT_FOUND:
+      return `${server} has no namespace "${namespace}". Create it, or change [temporal] namespace.`;
+    case PERMISSION_DENIED:
+    case UNAUTHENTICATED:
+      return `${server} refused us (${details}). Check [temporal] api_key and namespace.`;
+    default:
+      return `Cannot reach ${server} (${details}). Check that it runs, and [temporal] address and tls.`;
   }
 }

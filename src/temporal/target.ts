@@ -26,7 +26,7 @@ export function externalTarget(settings: TemporalSettings, env: NodeJS.ProcessEn
       ...profile,
       address: settings.address ?? profile.address,
       apiKey: settings.api_key ?? profile.apiKey,
-      tls: tlsFrom(settings.tls) ?? profile.tls,
+      tls: tlsFrom(settings.tls, profile.tls),
     }),
   );
   const namespace = settings.namespace === 'default' ? profile.namespace : undefined;
@@ -44,15 +44,19 @@ function profileFrom(env: NodeJS.ProcessEnv): ClientConfigProfile {
   );
 }
 
-function tlsFrom(tls: TemporalSettings['tls']): ClientConfigTLS | undefined {
-  if (tls === undefined) return undefined;
-  if (typeof tls === 'boolean') return { disabled: !tls };
+/** What the settings leave out may come from variables, which can hold a key that is in no file. */
+function tlsFrom(
+  tls: TemporalSettings['tls'],
+  variables: ClientConfigTLS | undefined,
+): ClientConfigTLS | undefined {
+  if (tls === undefined) return variables;
+  if (typeof tls === 'boolean') return { ...variables, disabled: !tls };
   const file = (path?: string): { path: string } | undefined => (path ? { path } : undefined);
   return {
-    serverName: tls.server_name,
-    serverCACert: file(tls.ca_file),
-    clientCert: file(tls.cert_file),
-    clientKey: file(tls.key_file),
+    serverName: tls.server_name ?? variables?.serverName,
+    serverCACert: file(tls.ca_file) ?? variables?.serverCACert,
+    clientCert: file(tls.cert_file) ?? variables?.clientCert,
+    clientKey: file(tls.key_file) ?? variables?.clientKey,
   };
 }
 
