@@ -1,0 +1,9 @@
+# The embedded server's tuning. "Latency" in docs/deploy.md says what each key does.
+history.transferProcessorMaxPollRPS:
+  - value: 1000
+matching.numTaskqueueReadPartitions:
+  - value: 1
+matching.numTaskqueueWritePartitions:
+  - value: 1
+frontend.enableServerVersionCheck:
+  - value: false
