@@ -23,10 +23,12 @@ export function hostActivities(host: Host): HostActivities {
           type: HOST_LEAVING,
           message: 'The host let go of this activity',
           category: 'BENIGN',
+          details: [host.sessionOf(id)],
         });
       }
     },
     closeSession: (thread) => host.closeSession(thread),
+    inquire: (inquiry) => host.lists.inquire(inquiry),
   };
 }
 

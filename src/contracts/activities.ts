@@ -1,5 +1,6 @@
 import type { MessageRef, ThreadRef } from '../chat/places.ts';
 import type { Post } from '../chat/post.ts';
+import type { Finding, HostInquiry } from './inquiry.ts';
 import type { TurnOrder, TurnReport } from './turn.ts';
 
 /** On the shared queue. Each is safe to repeat, and gives up quietly if the chat refuses. */
@@ -25,6 +26,8 @@ export interface HostActivities {
    */
   runTurn: (order: TurnOrder) => Promise<TurnReport>;
   closeSession: (thread: ThreadRef) => Promise<void>;
+  /** Wakes the session if it sleeps. */
+  inquire: (inquiry: HostInquiry) => Promise<Finding>;
 }
 
 /** The type of the failure with which a host that shuts down lets go of an activity. */

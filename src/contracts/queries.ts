@@ -1,5 +1,6 @@
 import { defineQuery } from '@temporalio/workflow';
 import type { ThreadRef } from '../chat/places.ts';
+import type { SessionFacts } from './turn.ts';
 
 /** A thread at a glance. It is also the workflow's memo, which lists return. */
 export interface ThreadSummary {
@@ -7,13 +8,16 @@ export interface ThreadSummary {
   agent: string;
   state: 'idle' | 'working' | 'asking' | 'sleeping';
   host: string | undefined;
+  sessionId: string | undefined;
   thread: ThreadRef;
 }
 
 export interface ThreadStatus extends ThreadSummary {
   turnId: string | undefined;
-  sessionId: string | undefined;
   waiting: number;
+  facts: SessionFacts;
+  muted: boolean;
+  allowAll: boolean;
 }
 
 export const statusQuery = defineQuery<ThreadStatus>('status');

@@ -26,6 +26,9 @@ const event = z.object({ eventId: z.string(), at: z.number() });
 /** A signal whose sender will come back, with this ticket, to ask what became of it. */
 const request = event.extend({ by: Person, ticket: z.string().optional() });
 
+/** An entry from one of this agent's lists. */
+const picked = request.extend({ agent: z.string(), value: z.string(), name: z.string() });
+
 /** What a thread can be told. `kind` is also the signal's name. */
 export const Signal = z.discriminatedUnion('kind', [
   event.extend({
@@ -42,6 +45,14 @@ export const Signal = z.discriminatedUnion('kind', [
   event.extend({ kind: z.literal('overheard'), isBot: z.boolean() }),
   request.extend({ kind: z.literal('cancel'), turnId: z.string().optional() }),
   request.extend({ kind: z.literal('reset') }),
+  /** A new process for the same session. It stops the turn named, and no other. */
+  request.extend({ kind: z.literal('restart'), turnId: z.string().optional() }),
+  /** Send now: the waiting messages, and `prompt` after them, do not wait for the turn to end. */
+  request.extend({ kind: z.literal('hurry'), prompt: Prompt.optional() }),
+  request.extend({ kind: z.literal('mute'), on: z.boolean() }),
+  request.extend({ kind: z.literal('use'), agent: z.string() }),
+  picked.extend({ kind: z.literal('choose'), list: z.enum(['model', 'mode']) }),
+  picked.extend({ kind: z.literal('resume') }),
   request.extend({
     kind: z.literal('decision'),
     /** Absent when it was typed: then it is for the one open question. */

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { MessageRef, ThreadRef } from '../chat/places.ts';
 import { Post } from '../chat/post.ts';
 import { ThreadRules } from './signals.ts';
-import { Prompt, Question } from './turn.ts';
+import { Choices, Prompt, Question, SessionFacts } from './turn.ts';
 
 /** A message that the workflow owes the chat. A card is one with buttons, to be closed later. */
 export const Letter = z.discriminatedUnion('kind', [
@@ -14,7 +14,10 @@ export type Letter = z.infer<typeof Letter>;
 const Turn = z.object({
   id: z.string(),
   agent: z.string(),
+  predecessor: z.string().optional(),
   prompts: z.array(Prompt),
+  /** The ids of the waiting messages that are to go into this turn. */
+  hurried: z.array(z.string()).default([]),
   startedAt: z.number(),
   questions: z.array(Question),
   stoppedBy: z.string().optional(),
@@ -49,13 +52,24 @@ export const ThreadState = z.object({
   host: z.string().optional(),
   /** The host that stopped answering, until a turn has ended on another. */
   lostHost: z.string().optional(),
-  session: z.object({ agent: z.string(), id: z.string() }).optional(),
+  /** Set by /use, over the one in `rules`. */
+  agent: z.string().optional(),
+  /** The agent of the latest turn. */
+  lastAgent: z.string().optional(),
+  session: z
+    .object({ agent: z.string(), id: z.string(), facts: SessionFacts.optional() })
+    .optional(),
+  choices: Choices.default({}),
   /** After a reset, until the host has been told to end the session. */
   retiring: z.boolean().default(false),
+  /** The same, where only the process ends and `session` is kept. */
+  restarting: z.boolean().default(false),
   resetAt: z.number().default(0),
   needsRecap: z.boolean().default(false),
   allowAll: z.boolean().default(false),
 
+  /** Only messages that mention the bot are prompts. */
+  muted: z.boolean().default(false),
   otherBotSpoke: z.boolean().default(false),
   /** Turns asked for by bots since a person last wrote. */
   botTurns: z.number().default(0),

@@ -9,6 +9,8 @@ export const Prompt = z.object({
   text: z.string(),
   quote: z.object({ author: z.string(), text: z.string() }).optional(),
   attachments: z.array(Attachment).optional(),
+  /** It came with a command, so `message` names nothing that the chat shows. */
+  unposted: z.boolean().optional(),
 });
 export type Prompt = z.infer<typeof Prompt>;
 
@@ -44,6 +46,24 @@ export const Question = z.object({
 });
 export type Question = z.infer<typeof Question>;
 
+/** The model and mode that people have picked for a thread. */
+export const Choices = z.object({ model: z.string().optional(), mode: z.string().optional() });
+export type Choices = z.infer<typeof Choices>;
+
+/** What the agent last said of its session, for people to read. */
+export const SessionFacts = z.object({
+  model: z.string().optional(),
+  mode: z.string().optional(),
+  usage: z
+    .object({
+      used: z.number().optional(),
+      size: z.number().optional(),
+      cost: z.object({ amount: z.number(), currency: z.string() }).optional(),
+    })
+    .optional(),
+});
+export type SessionFacts = z.infer<typeof SessionFacts>;
+
 /** All that a host needs to start a turn, or to bring a running one up to date. */
 export const TurnOrder = z.object({
   id: z.string(),
@@ -51,9 +71,14 @@ export const TurnOrder = z.object({
   /** Set while the chat thread is still to be opened. */
   title: z.string().optional(),
   prompts: z.array(Prompt),
+  /** Waiting messages that must reach the agent now. They wait on unless the report names them. */
+  hurried: z.array(Prompt).optional(),
   startedAt: z.number(),
   agent: z.string(),
+  /** The agent that had the thread before this turn, if it was another. */
+  predecessor: z.string().optional(),
   sessionId: z.string().optional(),
+  choices: Choices.optional(),
   /** The thread held a conversation before it was ours, and the agent has not seen it. */
   needsRecap: z.boolean(),
   /** A recap leaves out what was said before this time. */
@@ -68,7 +93,16 @@ export const TurnOrder = z.object({
 });
 export type TurnOrder = z.infer<typeof TurnOrder>;
 
+const Progress = z.object({ sessionId: z.string().optional(), facts: SessionFacts.optional() });
+
+export const EndReport = Progress.extend({
+  kind: z.literal('ended'),
+  ending: z.string(),
+  /** The ids of the hurried messages that the agent got in this turn. */
+  steered: z.array(z.string()).optional(),
+});
+
 /** Where a turn stands. `sessionId` is set once the session has been prompted. */
 export type TurnReport =
-  | { kind: 'asking'; sessionId?: string; questions: Question[] }
-  | { kind: 'ended'; sessionId?: string; ending: string };
+  | (z.infer<typeof Progress> & { kind: 'asking'; questions: Question[] })
+  | z.infer<typeof EndReport>;

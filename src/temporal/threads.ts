@@ -3,11 +3,13 @@ import {
   WorkflowExecutionAlreadyStartedError,
   WorkflowNotFoundError,
   type Client,
+  type WorkflowExecutionInfo,
   type WorkflowHandle,
 } from '@temporalio/client';
 import type { Logger } from 'pino';
 import { ThreadRef } from '../chat/places.ts';
 import { sharedQueue, threadWorkflowId } from '../contracts/ids.ts';
+import { inquireUpdate, type Finding, type Inquiry } from '../contracts/inquiry.ts';
 import { receiptQuery, statusQuery, type ThreadStatus } from '../contracts/queries.ts';
 import type { Request, Signal } from '../contracts/signals.ts';
 import type { NewThread } from '../contracts/thread-state.ts';
@@ -15,6 +17,8 @@ import { throughOutage } from './outage.ts';
 
 /** A query needs a live worker, and a platform wants its answer within 3 s. */
 const QUERY_MS = 2_000;
+/** An inquiry may have to start the agent. */
+const INQUIRY_MS = 60_000;
 
 export interface TemporalAccess {
   client: Client;
@@ -89,23 +93,38 @@ export class Threads {
   }
 
   /** Undefined if the thread is not ours. Rejects if no worker answers. */
-  async status(thread: ThreadRef): Promise<ThreadStatus | undefined> {
-    try {
-      return await this.#query(() => this.#handle(thread).query(statusQuery));
-    } catch (error) {
-      if (error instanceof WorkflowNotFoundError) return undefined;
-      throw error;
-    }
+  status(thread: ThreadRef): Promise<ThreadStatus | undefined> {
+    return ifOurs(this.#query(() => this.#handle(thread).query(statusQuery)));
+  }
+
+  /** Undefined if the thread is not ours. Rejects if no worker answers. */
+  inquire(thread: ThreadRef, inquiry: Inquiry): Promise<Finding | undefined> {
+    const ask = (): Promise<Finding> =>
+      this.#handle(thread).executeUpdate(inquireUpdate, { args: [inquiry] });
+    return ifOurs(this.#access.client.withDeadline(Date.now() + INQUIRY_MS, ask));
   }
 
   /** Every thread of ours on a platform. */
   list(platform: string): Promise<ThreadRef[]> {
-    const { client, bot } = this.#access;
-    const query = `WorkflowId STARTS_WITH '${bot}:thread:${platform}:' AND ExecutionStatus = 'Running'`;
     return throughOutage(this.#access, async () => {
-      const workflows = await Array.fromAsync(client.workflow.list({ query }));
+      const workflows = await Array.fromAsync(this.#running(`${platform}:`));
       return workflows.flatMap(({ memo }) => ThreadRef.safeParse(memo?.thread).data ?? []);
     });
+  }
+
+  /** The title of another thread, on any platform, that has this session. Lists lag a moment. */
+  async holderOf(sessionId: string, except: ThreadRef): Promise<string | undefined> {
+    const own = threadWorkflowId(this.#access.bot, except);
+    for await (const { workflowId, memo } of this.#running('')) {
+      if (workflowId !== own && memo?.sessionId === sessionId) return String(memo.title);
+    }
+    return undefined;
+  }
+
+  #running(keyPrefix: string): AsyncIterable<WorkflowExecutionInfo> {
+    const { client, bot } = this.#access;
+    const query = `WorkflowId STARTS_WITH '${bot}:thread:${keyPrefix}' AND ExecutionStatus = 'Running'`;
+    return client.workflow.list({ query });
   }
 
   #handle(thread: ThreadRef): WorkflowHandle {
@@ -114,5 +133,14 @@ export class Threads {
 
   #query<T>(query: () => Promise<T>): Promise<T> {
     return this.#access.client.withDeadline(Date.now() + QUERY_MS, query);
+  }
+}
+
+async function ifOurs<T>(answer: Promise<T>): Promise<T | undefined> {
+  try {
+    return await answer;
+  } catch (error) {
+    if (error instanceof WorkflowNotFoundError) return undefined;
+    throw error;
   }
 }

@@ -1,24 +1,22 @@
 import type { ContentBlock } from '@agentclientprotocol/sdk';
 import type { Session } from '../agents/session.ts';
+import { inert, tagged } from '../attachments/tags.ts';
 import type { ThreadRef } from '../chat/places.ts';
 import { isAgentCommand, type Prompt, type Question } from '../contracts/turn.ts';
 
-// What the agent is told. Our own words stand in tagged blocks, which no chat text can imitate.
+// The words in which the agent is told things.
 
-const TAGS = ['sender_context', 'replied_to', 'thread_history', 'interrupted'] as const;
-const TAG_START = new RegExp(`<(?=\\s*/?\\s*(?:${TAGS.join('|')}))`, 'gi');
-
-/** A turn's prompts, each with who wrote it and what it replies to. */
-export function request(thread: ThreadRef, prompts: Prompt[]): ContentBlock[] {
-  return prompts.flatMap((prompt) => {
-    if (isAgentCommand(prompt)) return [{ type: 'text', text: prompt.text }];
-    const { quote } = prompt;
-    return [
-      tagged('sender_context', senderContext(thread, prompt)),
-      ...(quote ? [tagged('replied_to', inert(`${quote.author}: ${quote.text}`))] : []),
-      { type: 'text', text: inert(prompt.text) || '(The sender mentioned you, with no text.)' },
-    ];
-  });
+/** One prompt, with who wrote it and what it replies to. */
+export function request(thread: ThreadRef, prompt: Prompt): ContentBlock[] {
+  if (isAgentCommand(prompt)) return [{ type: 'text', text: prompt.text }];
+  const { quote, attachments = [] } = prompt;
+  const standIn = attachments.length > 0 ? '' : '(The sender mentioned you, with no text.)';
+  const text = inert(prompt.text) || standIn;
+  return [
+    tagged('sender_context', senderContext(thread, prompt)),
+    ...(quote ? [tagged('replied_to', inert(`${quote.author}: ${quote.text}`))] : []),
+    ...(text ? [{ type: 'text', text } as const] : []),
+  ];
 }
 
 /** Whether a reloaded session got these prompts. Undefined if its replay cannot tell. */
@@ -37,13 +35,13 @@ export function recap(transcript: string): ContentBlock {
   return tagged('thread_history', `${preface}\n\n${inert(transcript)}`);
 }
 
-/** Takes the place of a prompt that the agent had begun. `lost` is set if it has forgotten it. */
-export function interruption(answered: Question[], lost: Prompt[] | undefined): ContentBlock {
+/** Takes the place of a prompt that the agent had begun. `lost` is what it has forgotten. */
+export function interruption(answered: Question[], lost: Prompt[]): ContentBlock {
   const lines = [
     'Your process was ended in the middle of the last request. Continue from where you stopped. ' +
       'Check what is already done before you repeat any action, and do not repeat what you have said.',
     ...answered.map(decisionLine),
-    ...(lost ?? []).map(({ sender, text }) => `The request, from ${sender.displayName}:\n${text}`),
+    ...lost.map(({ sender, text }) => `The request, from ${sender.displayName}:\n${text}`),
   ];
   return tagged('interrupted', inert(lines.join('\n\n')));
 }
@@ -73,12 +71,4 @@ function senderContext(thread: ThreadRef, { sender, message, at }: Prompt): stri
     timestamp: new Date(at).toISOString(),
   };
   return JSON.stringify(context).replaceAll('<', '\\u003c');
-}
-
-function tagged(tag: (typeof TAGS)[number], body: string): ContentBlock {
-  return { type: 'text', text: `<${tag}>\n${body}\n</${tag}>` };
-}
-
-function inert(text: string): string {
-  return text.replaceAll(TAG_START, '&lt;');
 }

@@ -51,7 +51,7 @@ export class Display {
       },
       log,
     });
-    const messages = prompts.map(({ message }) => message);
+    const messages = prompts.filter(({ unposted }) => !unposted).map(({ message }) => message);
     this.#reactions = new StatusReactions({
       chat,
       thread,

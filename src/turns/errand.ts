@@ -1,25 +1,26 @@
 import { randomUUID } from 'node:crypto';
-import type { ContentBlock } from '@agentclientprotocol/sdk';
 import type { Logger } from 'pino';
 import { AgentError } from '../agents/errors.ts';
 import type { PermissionRequest } from '../agents/permissions.ts';
 import type { Lease, Pool } from '../agents/pool.ts';
-import type { Chat } from '../chat/chat.ts';
+import type { Session } from '../agents/session.ts';
 import { threadKey } from '../contracts/ids.ts';
-import { isAgentCommand, type TurnOrder } from '../contracts/turn.ts';
+import { isAgentCommand, type SessionFacts, type TurnOrder } from '../contracts/turn.ts';
 import type { Ending, Update } from '../reply/updates.ts';
-import { hasReceived, interruption, recap, request } from './briefing.ts';
+import type { Briefer } from './briefer.ts';
 import type { Note, TurnPage } from './journal.ts';
 import { fitToCard } from './question-text.ts';
 import type { Questions } from './questions.ts';
-import { transcript } from './transcript.ts';
+import { factsOf } from './session-facts.ts';
+import type { Steering } from './steering.ts';
 
 /** A turn that has taken the host down this often is not tried again. */
 const MAX_CRASHES = 3;
 
 export interface ErrandParts {
   pool: Pool;
-  chat: Chat;
+  briefer: Briefer;
+  steering: Steering;
   page: TurnPage;
   questions: Questions;
   log: Logger;
@@ -37,22 +38,34 @@ export class Errand {
   /** Resolves when the agent has no more to say, and the session is back in the pool. */
   quiet: Promise<void> = Promise.resolve();
   allowAll: boolean;
+  choices: TurnOrder['choices'];
   readonly #order: TurnOrder;
   readonly #parts: ErrandParts;
   readonly #crashes: number;
   #worked: boolean;
   #lease: Lease | undefined;
+  #lastFacts: SessionFacts | undefined;
   #evicted = false;
 
   constructor(order: TurnOrder, parts: ErrandParts) {
     this.#order = order;
     this.#parts = parts;
     this.allowAll = order.allowAll;
+    this.choices = order.choices;
     const { past } = parts.page;
     const count = (kind: Note['kind']): number => past.filter((note) => note.kind === kind).length;
     this.sessionId = past.findLast((note) => note.kind === 'sent')?.sessionId;
     this.#worked = count('worked') > 0;
     this.#crashes = count('sent') - count('paused') - count('answered');
+  }
+
+  /** The session that it holds right now. */
+  get session(): Session | undefined {
+    return this.#lease?.session;
+  }
+
+  get facts(): SessionFacts | undefined {
+    return this.session ? factsOf(this.session) : this.#lastFacts;
   }
 
   async run(signal: AbortSignal): Promise<Ending | Break> {
@@ -74,6 +87,7 @@ export class Errand {
       const outcome = await this.#prompt(lease, signal);
       return this.#evicted ? { kind: 'evicted' } : outcome;
     } finally {
+      this.#lastFacts = this.facts;
       this.#lease = undefined;
       this.quiet = lease.session.quiet().finally(() => lease[Symbol.dispose]());
     }
@@ -103,6 +117,7 @@ export class Errand {
       thread,
       agent: this.#order.agent,
       sessionId: this.sessionId ?? this.#order.sessionId,
+      choices: this.choices,
       signal,
       onWaiting: () => {
         waitingForSlot(true);
@@ -114,12 +129,20 @@ export class Errand {
   }
 
   async #prompt(lease: Lease, signal: AbortSignal): Promise<Ending | Break> {
-    const content = await this.#brief(lease);
+    const { page, briefer, steering, questions, show, log } = this.#parts;
+    const joining = this.#order.prompts.some(isAgentCommand) ? [] : steering.pending;
+    const content = await briefer.opening(lease, {
+      sent: this.sessionId !== undefined,
+      worked: this.#worked,
+      answered: questions.grant(),
+      steered: steering.taken,
+      joining,
+    });
     if (signal.aborted) return { kind: 'cancelled' };
-    const { page, show, log } = this.#parts;
     this.sessionId = lease.session.id;
     page.note({ kind: 'sent', sessionId: this.sessionId });
-    return lease.session.prompt(
+    for (const prompt of joining) steering.markTaken(prompt);
+    const outcome = lease.session.prompt(
       content,
       {
         onUpdate: (update) => {
@@ -132,44 +155,8 @@ export class Errand {
       },
       signal,
     );
-  }
-
-  /** The prompts, unless the agent has begun them: half-done work is never asked for again. */
-  async #brief({ session, origin }: Lease): Promise<ContentBlock[]> {
-    const { thread, prompts, begun, moved, needsRecap } = this.#order;
-    const { questions, show } = this.#parts;
-    const answered = questions.grant();
-    const maybeSent = begun || this.sessionId !== undefined;
-    const isBlank = origin === 'new' || origin === 'replaced';
-    const recalls = maybeSent && hasReceived(session, prompts);
-    // What a lost host did is in no journal here, so only the session can clear it.
-    const hasBegun = this.#worked || recalls || (moved && begun && (isBlank || recalls !== false));
-
-    const remark = (text: string): void => show({ kind: 'note', text });
-    if (moved) remark('This thread’s host is gone. Files that only it had did not come along.');
-    if (origin === 'replaced') {
-      remark('The earlier session could not be reloaded. The agent has only a recap of the chat.');
-    }
-    if (hasBegun && answered.length === 0) remark('Interrupted by a restart. Continuing.');
-
-    const content = hasBegun
-      ? [interruption(answered, isBlank || recalls === false ? prompts : undefined)]
-      : request(thread, prompts);
-    const lacksPast = origin === 'replaced' || (hasBegun ? isBlank : needsRecap);
-    if (!lacksPast || (!hasBegun && prompts.some(isAgentCommand))) return content;
-    return [...(await this.#recap()), ...content];
-  }
-
-  async #recap(): Promise<ContentBlock[]> {
-    const { chat, show, log } = this.#parts;
-    try {
-      const text = await transcript(chat, this.#order);
-      return text ? [recap(text)] : [];
-    } catch (error) {
-      log.warn({ err: error }, 'Could not read the thread for a recap');
-      show({ kind: 'note', text: 'The earlier messages of this thread could not be read.' });
-      return [];
-    }
+    await using _ = steering.into(lease.session);
+    return await outcome;
   }
 
   async #ask(permission: PermissionRequest, withdrawn: AbortSignal): Promise<string | undefined> {

@@ -8,6 +8,7 @@ import { threadKey } from '../contracts/ids.ts';
 import type { TurnOrder, TurnReport } from '../contracts/turn.ts';
 import type { DisplayParts } from './display.ts';
 import type { Journal } from './journal.ts';
+import { Lists } from './lists.ts';
 import { Turn } from './turn.ts';
 
 /** How a host reaches a thread's workflow while no activity is attached to the turn. */
@@ -41,6 +42,7 @@ const LONGEST_CHECK_MS = 600_000;
 /** The turns that run on this machine, by id, so that a repeated order never starts a second. */
 export class Host implements AsyncDisposable {
   readonly name: string;
+  readonly lists: Lists;
   readonly #parts: HostParts;
   readonly #running = new Map<string, Running>();
   readonly #leaving = new AbortController();
@@ -49,6 +51,9 @@ export class Host implements AsyncDisposable {
   constructor(parts: HostParts) {
     this.name = parts.name;
     this.#parts = parts;
+    const turns = (): Running[] =>
+      [...this.#running.values()].filter(({ order }) => !parts.journal.report(order.id));
+    this.lists = new Lists({ ...parts, turns, leaving: this.leaving });
   }
 
   get isDraining(): boolean {

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { DatabaseSync, type SQLTagStore } from 'node:sqlite';
 import { z } from 'zod';
-import { TurnOrder, type TurnReport } from '../contracts/turn.ts';
+import { EndReport, TurnOrder, type TurnReport } from '../contracts/turn.ts';
 import { ReplyEntry } from '../reply/journal.ts';
 
 /** One thing that a host has done in a turn. These are stored: add kinds, and change none. */
@@ -14,15 +14,11 @@ const Note = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('paused') }),
   /** Written before an answer is passed on, so that none is applied twice. */
   z.object({ kind: z.literal('answered'), questionId: z.string() }),
+  /** The agent has been given this hurried message. */
+  z.object({ kind: z.literal('steered'), messageId: z.string() }),
   z.object({ kind: z.literal('reply'), entry: ReplyEntry }),
 ]);
 export type Note = z.infer<typeof Note>;
-
-const Ended = z.object({
-  kind: z.literal('ended'),
-  sessionId: z.string().optional(),
-  ending: z.string(),
-});
 
 /** One turn's part of the journal. */
 export interface TurnPage {
@@ -78,7 +74,7 @@ export class Journal implements Disposable {
 
   report(turnId: string): TurnReport | undefined {
     const report = this.#sql.get`SELECT report FROM turns WHERE id = ${turnId}`?.report;
-    return report ? Ended.parse(JSON.parse(String(report))) : undefined;
+    return report ? EndReport.parse(JSON.parse(String(report))) : undefined;
   }
 
   /** The turns that an earlier process left with work to do. */

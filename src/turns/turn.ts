@@ -2,12 +2,16 @@ import { EventEmitter, once } from 'node:events';
 import { setImmediate as nextTick } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import type { Pool } from '../agents/pool.ts';
+import type { Session } from '../agents/session.ts';
+import type { Mask } from '../config/mask.ts';
 import type { TurnOrder, TurnReport } from '../contracts/turn.ts';
 import type { Ending, Update } from '../reply/updates.ts';
+import { Briefer } from './briefer.ts';
 import { Display, type DisplayParts } from './display.ts';
 import { Errand } from './errand.ts';
 import type { TurnPage } from './journal.ts';
 import { Questions } from './questions.ts';
+import { Steering } from './steering.ts';
 
 /**
  * One turn on its host, from the first order to the last reaction. It runs by itself: activities
@@ -20,6 +24,7 @@ export class Turn extends EventEmitter<{ change: [] }> {
   readonly #log: Logger;
   readonly #display: Display;
   readonly #questions: Questions;
+  readonly #steering: Steering;
   readonly #errand: Errand;
   readonly #halt = new AbortController();
   readonly #toolTitles = new Map<string, string>();
@@ -28,16 +33,27 @@ export class Turn extends EventEmitter<{ change: [] }> {
   #ended: TurnReport | undefined;
   #abandoned = false;
 
-  constructor(order: TurnOrder, parts: DisplayParts & { pool: Pool }) {
+  constructor(order: TurnOrder, parts: DisplayParts & { pool: Pool; mask: Mask }) {
     super();
     this.#page = parts.page;
     this.#log = parts.log;
     this.#display = new Display(order, parts);
     this.#questions = new Questions(order, parts, () => this.#questionsChanged());
+    const show = (update: Update): void => this.#show(update);
+    const briefer = new Briefer(order, { ...parts, show, halted: this.#halt.signal });
+    this.#steering = new Steering({
+      page: parts.page,
+      briefer,
+      show,
+      giveWay: ({ sender }) =>
+        this.#impose({ kind: 'stopped', by: `${sender.displayName}’s next message` }),
+    });
     this.#errand = new Errand(order, {
       ...parts,
+      briefer,
+      steering: this.#steering,
       questions: this.#questions,
-      show: (update) => this.#show(update),
+      show,
       waitingForSlot: (waiting) => this.#display.waiting(waiting),
     });
     const { lost } = this.#display.reply;
@@ -50,6 +66,11 @@ export class Turn extends EventEmitter<{ change: [] }> {
     return this.#errand.sessionId;
   }
 
+  /** Absent while the agent starts, and while the turn has no process. */
+  get session(): Session | undefined {
+    return this.#errand.session;
+  }
+
   /** Whether the turn goes on by itself, rather than waiting for a person or being over. */
   get isWorking(): boolean {
     return !this.#ended && !this.#isAsking;
@@ -60,10 +81,12 @@ export class Turn extends EventEmitter<{ change: [] }> {
   }
 
   /** Takes what is new in a later order. Orders may repeat, and may overtake each other. */
-  update({ stoppedBy, allowAll, questions }: TurnOrder): void {
+  update({ stoppedBy, allowAll, choices, questions, hurried = [] }: TurnOrder): void {
     if (stoppedBy) this.#impose({ kind: 'stopped', by: stoppedBy });
     this.#errand.allowAll ||= allowAll;
+    this.#errand.choices = choices;
     this.#questions.answer(questions);
+    this.#steering.add(hurried, this.#isAsking);
     if (questions.length > 0) this.#questionsChanged();
   }
 
@@ -74,7 +97,8 @@ export class Turn extends EventEmitter<{ change: [] }> {
       if (this.#isAsking) await this.#display.reply.flush();
       if (this.#ended) return this.#ended;
       if (this.#isAsking) {
-        return { kind: 'asking', sessionId: this.sessionId, questions: this.#questions.open };
+        const { sessionId, facts } = this.#errand;
+        return { kind: 'asking', sessionId, facts, questions: this.#questions.open };
       }
       await once(this, 'change', { signal });
     }
@@ -103,7 +127,9 @@ export class Turn extends EventEmitter<{ change: [] }> {
     await Promise.all([this.#display.finishReply(ending), this.#errand.quiet]);
     await this.#display.reply.flush();
     if (this.#abandoned) return;
-    this.#ended = { kind: 'ended', sessionId: this.sessionId, ending: ending.kind };
+    const { sessionId, facts } = this.#errand;
+    const steered = this.#steering.takenIds;
+    this.#ended = { kind: 'ended', sessionId, facts, steered, ending: ending.kind };
     this.#page.end(this.#ended);
     this.#log.info(ending, 'Turn ended');
     this.emit('change');

@@ -43,7 +43,8 @@ export function reactionWork(state: ThreadState): Work {
   const isMarked = ({ id }: MessageRef): boolean => state.marked.some((m) => m.message.id === id);
 
   const emoji = state.rules.queuedEmoji;
-  const message = state.turn && state.waiting.find((p) => !isMarked(p.message))?.message;
+  const message =
+    state.turn && state.waiting.find((p) => !p.unposted && !isMarked(p.message))?.message;
   if (message && emoji) {
     return async () => {
       await chat.setReaction(state.thread, message, emoji, true);

@@ -29,7 +29,7 @@ export function hostWork(state: ThreadState, isOver: () => boolean): Work {
   const { turn, host } = state;
   if (turn?.due) return host ? () => attend(state, turn, host, isOver) : () => findHost(state);
   if (turn) return undefined;
-  if (state.retiring) return () => retireSession(state);
+  if (state.retiring || state.restarting) return () => retireSession(state);
   if (state.waiting.length > 0) return async () => turns.begin(state, uuid4(), Date.now());
   return undefined;
 }
@@ -78,15 +78,18 @@ async function recover(
   const { cause } = error;
   if (cause instanceof TimeoutFailure) {
     if (cause.timeoutType === 'SCHEDULE_TO_START') return turns.hostLost(state, turn);
-    const sessionId: unknown = cause.lastHeartbeatDetails;
-    turns.detached(state, turn, order, typeof sessionId === 'string' ? sessionId : undefined);
+    turns.detached(state, turn, order, sessionIn(cause.lastHeartbeatDetails));
   } else if (cause instanceof ApplicationFailure && cause.type === HOST_LEAVING) {
-    turns.detached(state, turn, order);
+    turns.detached(state, turn, order, sessionIn(cause.details?.[0]));
   } else {
     log.error('A turn failed on its host', { cause: cause?.message });
     turns.errored(state, turn, order);
     await sleep('1s');
   }
+}
+
+function sessionIn(details: unknown): string | undefined {
+  return typeof details === 'string' ? details : undefined;
 }
 
 async function retireSession(state: ThreadState): Promise<void> {
@@ -101,14 +104,17 @@ async function retireSession(state: ThreadState): Promise<void> {
     });
   }
   state.retiring = false;
+  state.restarting = false;
 }
 
 /** The activity's line in Temporal's UI, so that a history reads like the conversation. */
-function describe({ stoppedBy, questions, begun, prompts }: TurnOrder): string {
+function describe({ stoppedBy, questions, begun, prompts, hurried = [] }: TurnOrder): string {
   const answer = questions.findLast((question) => question.answer)?.answer;
   if (stoppedBy) return `Stopped by ${stoppedBy}`;
   if (answer) return `${answer.by.displayName} chose ${answer.choice.label}`;
-  if (begun) return 'The turn goes on';
-  const said = prompts.map(({ sender, text }) => `${sender.displayName}: ${text.slice(0, 100)}`);
+  if (begun && hurried.length === 0) return 'The turn goes on';
+  const said = (begun ? hurried.slice(-1) : prompts).map(
+    ({ sender, text }) => `${sender.displayName}: ${text.slice(0, 100)}`,
+  );
   return said.join(' / ').slice(0, 120).toWellFormed();
 }

@@ -2,22 +2,27 @@ import { condition, upsertMemo, upsertSearchAttributes } from '@temporalio/workf
 import type { ThreadStatus, ThreadSummary } from '../../contracts/queries.ts';
 import { SEARCH_ATTRIBUTES } from '../../contracts/search-attributes.ts';
 import type { ThreadState } from '../../contracts/thread-state.ts';
+import { stillWaiting } from './rules/queue.ts';
+import { agentOf, sessionOf } from './rules/settings.ts';
 
 export function summary(state: ThreadState, rested = false): ThreadSummary {
   const asking = state.held.length > 0 || state.turn?.questions.some(({ answer }) => !answer);
   const quiet = rested ? 'sleeping' : 'idle';
   return {
     title: state.title,
-    agent: state.rules.agent,
+    agent: agentOf(state),
     state: asking ? 'asking' : state.turn ? 'working' : quiet,
     host: state.host,
+    sessionId: sessionOf(state)?.id,
     thread: state.thread,
   };
 }
 
 export function status(state: ThreadState): ThreadStatus {
-  const { turn, session, waiting } = state;
-  return { ...summary(state), turnId: turn?.id, sessionId: session?.id, waiting: waiting.length };
+  const { turn, muted, allowAll } = state;
+  const facts = sessionOf(state)?.facts ?? {};
+  const waiting = stillWaiting(state).length;
+  return { ...summary(state), turnId: turn?.id, waiting, facts, muted, allowAll };
 }
 
 /** Keeps the thread's row in Temporal's lists up to date. */

@@ -7,12 +7,15 @@ import {
   sleep,
   workflowInfo,
 } from '@temporalio/workflow';
+import { threadKey } from '../../contracts/ids.ts';
 import { receiptQuery, statusQuery } from '../../contracts/queries.ts';
 import { Signal } from '../../contracts/signals.ts';
 import { ThreadState, type NewThread } from '../../contracts/thread-state.ts';
 import { letterWork, reactionWork } from './chat-work.ts';
 import { hostWork } from './host-work.ts';
+import { answerInquiries } from './inquiries.ts';
 import { receive } from './rules/receive.ts';
+import { changedSettings, settingsOf } from './rules/settings.ts';
 import { keepListed, status, summary } from './summary.ts';
 import { workThrough } from './work.ts';
 
@@ -31,11 +34,12 @@ export async function thread(saved: NewThread): Promise<void> {
       const signal = Signal.safeParse(payload).data;
       if (!signal) return log.warn('Dropped a signal that is unsigned or malformed');
       activeAt = Date.now();
-      receive(state, signal, activeAt);
+      receiveAudited(state, signal, activeAt);
     });
   }
   setHandler(statusQuery, () => status(state));
   setHandler(receiptQuery, (ticket) => state.receipts.find((r) => r.ticket === ticket)?.text);
+  answerInquiries(state);
 
   // One long timer, checked when it fires, keeps timer commands off the path to a reply.
   const untilIdle = async (): Promise<void> => {
@@ -63,4 +67,13 @@ export async function thread(saved: NewThread): Promise<void> {
 
   const memo = { ...summary(state, rested) };
   await makeContinueAsNewFunc<typeof thread>({ memo })(state);
+}
+
+function receiveAudited(state: ThreadState, signal: Signal, now: number): void {
+  const before = settingsOf(state);
+  receive(state, signal, now);
+  const changed = changedSettings(before, settingsOf(state));
+  if (!changed || !('by' in signal)) return;
+  const line = { user: signal.by.id, thread: threadKey(state.thread), cause: signal.kind, changed };
+  log.info('Settings changed', { audit: 'settings', ...line });
 }

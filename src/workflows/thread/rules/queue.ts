@@ -10,10 +10,46 @@ export function enqueue(state: ThreadState, signal: SignalOf<'prompt'>, now: num
   state.rules = rules;
   overhear(state, prompt.sender.isBot);
   if (signal.onlyIfSoleBot && state.otherBotSpoke) return;
+  if (state.muted && !signal.mentioned) return;
+  admit(state, prompt, now);
+  if (rules.steers) hurry(state, (other) => other === prompt && !isAgentCommand(prompt));
+}
 
+export function sendNow(state: ThreadState, signal: SignalOf<'hurry'>, now: number): string {
+  const { prompt, at } = signal;
+  if (prompt) {
+    overhear(state, prompt.sender.isBot);
+    admit(state, prompt, now);
+    if (!state.waiting.includes(prompt)) return 'That was not sent. The thread says why.';
+  }
+  if (hurry(state, (other) => other.at <= at) || prompt) return 'Sending now.';
+  return 'No message is waiting. Write one first, or add it to the command.';
+}
+
+/** The waiting messages that have not been sent into the running turn. */
+export function stillWaiting({ waiting, turn }: ThreadState): Prompt[] {
+  return waiting.filter(({ message }) => !turn?.hurried.includes(message.id));
+}
+
+/**
+ * Hurried messages stay in the queue until the turn's report says that the agent got them, so one
+ * that misses the turn is simply the next. Bots always wait, or they would escape `maxBotTurns`.
+ */
+function hurry(state: ThreadState, isMeant: (prompt: Prompt) => boolean): boolean {
+  const { turn, waiting } = state;
+  const prompts = stillWaiting(state).filter((prompt) => isMeant(prompt) && !prompt.sender.isBot);
+  if (turn && !turn.stoppedBy && prompts.length > 0) {
+    const kept = turn.hurried.filter((id) => waiting.some(({ message }) => message.id === id));
+    turn.hurried = [...kept, ...prompts.map(({ message }) => message.id)];
+    turn.due = true;
+  }
+  return prompts.length > 0;
+}
+
+function admit(state: ThreadState, prompt: Prompt, now: number): void {
   if (!hasRoomFor(state, prompt)) {
     refuse(state, prompt);
-  } else if (now - prompt.at > rules.askAfterMs) {
+  } else if (now - prompt.at > state.rules.askAfterMs) {
     state.held.push(prompt);
     state.outbox.push(lateCard(prompt, now));
   } else {
@@ -88,8 +124,9 @@ function characters({ waiting, held }: ThreadState): number {
   return [...waiting, ...held].reduce((sum, prompt) => sum + size(prompt), 0);
 }
 
-function size({ text, quote }: Prompt): number {
-  return text.length + (quote?.text.length ?? 0);
+function size({ text, quote, attachments = [] }: Prompt): number {
+  const references = attachments.map((attachment) => JSON.stringify(attachment)).join('');
+  return text.length + (quote?.text.length ?? 0) + references.length;
 }
 
 function refuse(state: ThreadState, { sender, message }: Prompt): void {

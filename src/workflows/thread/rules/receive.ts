@@ -1,7 +1,8 @@
 import type { Signal } from '../../../contracts/signals.ts';
 import type { ThreadState } from '../../../contracts/thread-state.ts';
 import { decide } from './questions.ts';
-import { dropAll, enqueue, overhear, release, revise } from './queue.ts';
+import { dropAll, enqueue, overhear, release, revise, sendNow, stillWaiting } from './queue.ts';
+import { choose, mute, resume, use } from './settings.ts';
 import { stop } from './turns.ts';
 
 const REMEMBERED_EVENTS = 300;
@@ -45,6 +46,18 @@ function apply(state: ThreadState, signal: Signal, now: number): string | void {
       return cancel(state, signal.by.displayName, signal.turnId);
     case 'reset':
       return reset(state, signal.by.displayName, signal.at);
+    case 'restart':
+      return restart(state, signal.by.displayName, signal.turnId);
+    case 'hurry':
+      return sendNow(state, signal, now);
+    case 'mute':
+      return mute(state, signal.on);
+    case 'use':
+      return use(state, signal.agent);
+    case 'choose':
+      return choose(state, signal);
+    case 'resume':
+      return resume(state, signal);
     case 'wake':
       if (state.turn?.id === signal.turnId) state.turn.due = true;
       return;
@@ -62,14 +75,25 @@ function cancel(state: ThreadState, by: string, turnId: string | undefined): str
   stop(state, state.turn, by);
   // After a click, the reply itself shows that it was stopped.
   if (turnId !== undefined) return;
-  const { length } = state.waiting;
+  const { length } = stillWaiting(state);
   return length > 0 ? `Stopping. ${count(length)} will run next.` : 'Stopping.';
+}
+
+function restart(state: ThreadState, by: string, turnId: string | undefined): string {
+  const { turn } = state;
+  if (turn && turn.id !== turnId) return 'Another turn has begun since. Open /session again.';
+  if (turn) stop(state, turn, by);
+  state.restarting = true;
+  return 'Restarting: the next message continues this conversation in a new process.';
 }
 
 function reset(state: ThreadState, by: string, at: number): string {
   if (state.turn) stop(state, state.turn, by);
   const dropped = dropAll(state, `Dropped by ${by}.`);
   state.session = undefined;
+  state.agent = undefined;
+  state.lastAgent = undefined;
+  state.choices = {};
   state.retiring = true;
   state.resetAt = at;
   state.needsRecap = false;

@@ -3,6 +3,7 @@ import type { ThreadState, Turn } from '../../../contracts/thread-state.ts';
 import { isAgentCommand, type TurnOrder, type TurnReport } from '../../../contracts/turn.ts';
 import { takeNext } from './queue.ts';
 import { setQuestions } from './questions.ts';
+import { agentOf } from './settings.ts';
 
 const MAX_ERRORS = 5;
 
@@ -11,15 +12,20 @@ export function begin(state: ThreadState, id: string, now: number): void {
   if (prompts.length === 0) return;
   // From here on the host looks after these messages' reactions.
   state.marked = state.marked.filter((m) => !prompts.some((p) => p.message.id === m.message.id));
-  const { agent } = state.rules;
-  if (state.session && state.session.agent !== agent) {
+  const agent = agentOf(state);
+  const before = state.session?.agent ?? state.lastAgent ?? agent;
+  state.lastAgent = agent;
+  if (before !== agent) {
     state.session = undefined;
+    state.choices = {};
     state.needsRecap = true;
   }
   state.turn = {
     id,
     agent,
+    predecessor: before === agent ? undefined : before,
     prompts,
+    hurried: [],
     startedAt: now,
     questions: [],
     due: true,
@@ -43,9 +49,12 @@ export function order(state: ThreadState, turn: Turn): TurnOrder {
     thread: state.thread,
     title: state.opened ? undefined : state.title,
     prompts: turn.prompts,
+    hurried: state.waiting.filter(({ message }) => turn.hurried.includes(message.id)),
     startedAt: turn.startedAt,
     agent: turn.agent,
+    predecessor: turn.predecessor,
     sessionId: state.session?.id,
+    choices: state.choices,
     needsRecap: state.needsRecap,
     resetAt: state.resetAt,
     allowAll: state.allowAll,
@@ -65,6 +74,8 @@ export function reported(
   turn.begun = true;
   state.opened = true;
   keepSession(state, turn, report.sessionId);
+  if (state.session && report.facts)
+    state.session.facts = { ...state.session.facts, ...report.facts };
   if (report.kind === 'asking') {
     if (!turn.stoppedBy) setQuestions(state, turn, report.questions, 'No longer needed.');
     return;
@@ -73,6 +84,7 @@ export function reported(
     state.lostHost = undefined;
     if (sent.needsRecap) state.needsRecap = turn.prompts.some(isAgentCommand);
   }
+  state.waiting = state.waiting.filter(({ message }) => !report.steered?.includes(message.id));
   end(state, turn);
 }
 
@@ -115,7 +127,7 @@ export function placed(state: ThreadState, host: string): void {
 }
 
 function keepSession(state: ThreadState, { agent }: Turn, id: string | undefined): void {
-  if (id && !state.retiring) state.session = { agent, id };
+  if (id && id !== state.session?.id && !state.retiring) state.session = { agent, id };
 }
 
 function end(state: ThreadState, turn: Turn): void {

@@ -1,0 +1,103 @@
+import type { ThreadRef } from '../../chat/places.ts';
+import { plain, type Block, type Button } from '../../chat/post.ts';
+import type { AgentSettings } from '../../config/agent.ts';
+import { buttonId } from '../../contracts/buttons.ts';
+import { threadWorkflowId } from '../../contracts/ids.ts';
+import type { ThreadStatus } from '../../contracts/queries.ts';
+import type { SessionFacts } from '../../contracts/turn.ts';
+import type { Answer, Call, Command } from '../command.ts';
+import { NO_THREAD } from '../signalling.ts';
+
+export const OVERVIEW: Command = {
+  name: 'session',
+  description: 'Show this thread’s agent, model, queue and usage, with Stop and Restart.',
+  role: 'prompter',
+  async run(call) {
+    const { thread, threads, log } = call;
+    try {
+      const status = thread && (await threads.status(thread));
+      return status ? overview(call, status) : plain(NO_THREAD);
+    } catch (error) {
+      log.warn({ err: error }, 'No worker answered for a thread');
+      return plain('No worker answered for this thread. Please try again in a moment.');
+    }
+  },
+};
+
+function overview(call: Call, status: ThreadStatus): Answer {
+  const { state, facts, waiting, muted, allowAll } = status;
+  const agent = call.settings.agents[status.agent];
+  const rows = {
+    State: [state, muted && 'muted', allowAll && 'all requests allowed'].filter(Boolean).join(', '),
+    Agent: status.agent,
+    Model: facts.model,
+    Mode: facts.mode,
+    Folder: agent?.working_dir,
+    'Waiting messages': `${waiting}`,
+    Usage: usage(facts),
+  };
+  const lines = Object.entries(rows).flatMap(([name, value]) => (value ? `${name}: ${value}` : []));
+  return {
+    blocks: [
+      { kind: 'text', text: lines.join('\n') },
+      ...inTerminal(status, agent),
+      ...inTemporal(call, status.thread),
+    ],
+    buttons: buttons(status),
+  };
+}
+
+function usage({ usage: { used, size, cost } = {} }: SessionFacts): string {
+  const tokens = [used, size].flatMap((count) => count?.toLocaleString('en') ?? []);
+  const parts = [
+    used && `${tokens.join(' of ')} tokens`,
+    cost && `${cost.amount.toFixed(2)} ${cost.currency}`,
+  ];
+  return parts.filter(Boolean).join(', ');
+}
+
+function inTerminal({ sessionId, host }: ThreadStatus, agent: AgentSettings | undefined): Block[] {
+  if (!sessionId) return [];
+  if (!agent?.preset?.resume)
+    return [
+      { kind: 'note', text: 'The agent’s session id:' },
+      { kind: 'code', text: sessionId },
+    ];
+  const resume = agent.preset.resume.replace('{id}', () => shellWord(sessionId));
+  return [
+    {
+      kind: 'note',
+      text: `To continue in a terminal on ${host ?? 'its host'}, press Restart and run:`,
+    },
+    { kind: 'code', text: `cd ${shellWord(agent.working_dir)} && ${resume}` },
+  ];
+}
+
+function shellWord(text: string): string {
+  return /^[\w./:@-]+$/.test(text) ? text : `'${text.replaceAll("'", String.raw`'\''`)}'`;
+}
+
+/** The embedded server's UI is on loopback, where a reader's click would not find it. */
+function inTemporal({ settings, temporal, temporalUi }: Call, thread: ThreadRef): Block[] {
+  const id = threadWorkflowId(temporal.bot, thread);
+  const path = ['namespaces', temporal.client.options.namespace, 'workflows', id];
+  const base = settings.temporal.ui_url?.replace(/\/?$/, '/');
+  if (base) {
+    const { href } = new URL(path.map(encodeURIComponent).join('/'), base);
+    return [{ kind: 'markdown', text: `[Open in Temporal](${href})` }];
+  }
+  const text = `Its workflow in Temporal${temporalUi ? ', and the UI’s address on the bot’s machine' : ''}:`;
+  return [
+    { kind: 'note', text },
+    { kind: 'code', text: [id, temporalUi].filter(Boolean).join('\n') },
+  ];
+}
+
+function buttons({ turnId, waiting }: ThreadStatus): Button[] {
+  if (!turnId) return [{ id: buttonId('restart'), label: 'Restart' }];
+  return [
+    ...(waiting > 0 ? [{ id: buttonId('now'), label: 'Send now', style: 'primary' } as const] : []),
+    { id: buttonId('stop', turnId), label: 'Stop' },
+    { id: buttonId('restart', turnId), label: 'Restart' },
+  ];
+}

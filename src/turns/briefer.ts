@@ -1,0 +1,129 @@
+import type { ContentBlock } from '@agentclientprotocol/sdk';
+import type { Logger } from 'pino';
+import type { Lease } from '../agents/pool.ts';
+import type { Session } from '../agents/session.ts';
+import { attachmentContent } from '../attachments/index.ts';
+import type { Chat } from '../chat/chat.ts';
+import type { Mask } from '../config/mask.ts';
+import type { Settings } from '../config/settings.ts';
+import { isAgentCommand, type Prompt, type Question, type TurnOrder } from '../contracts/turn.ts';
+import type { Update } from '../reply/updates.ts';
+import { hasReceived, interruption, recap, request } from './briefing.ts';
+import { transcript } from './transcript.ts';
+
+export interface BrieferParts {
+  chat: Chat;
+  settings: Settings;
+  mask: Mask;
+  log: Logger;
+  show: (update: Update) => void;
+  /** Aborts when the turn is halted. */
+  halted: AbortSignal;
+}
+
+/** What has happened in a turn so far. */
+interface Progress {
+  /** A prompt has left, and the agent has shown that it got it. */
+  sent: boolean;
+  worked: boolean;
+  /** The questions whose answers outlived the process that asked. */
+  answered: Question[];
+  /** Hurried messages that the agent has taken, and those that it is still to get. */
+  steered: Prompt[];
+  joining: Prompt[];
+}
+
+/** Decides what the agent is told, and tells the thread what is unusual about it. */
+export class Briefer {
+  readonly #order: TurnOrder;
+  readonly #parts: BrieferParts;
+
+  constructor(order: TurnOrder, parts: BrieferParts) {
+    this.#order = order;
+    this.#parts = parts;
+  }
+
+  /** The prompts, unless the agent has begun them: half-done work is never asked for again. */
+  async opening({ session, origin, notes }: Lease, progress: Progress): Promise<ContentBlock[]> {
+    const { agent, predecessor, prompts, begun, moved, needsRecap } = this.#order;
+    const { sent, worked, answered, steered, joining } = progress;
+    const isBlank = origin === 'new' || origin === 'replaced';
+    const recalls = (begun || sent) && hasReceived(session, prompts);
+    // What a lost host did is in no journal here, so only the session can clear it.
+    const hasBegun = worked || recalls || (moved && begun && (isBlank || recalls !== false));
+
+    if (predecessor && !sent) this.#remark(`${agent} takes over from ${predecessor}.`);
+    if (moved)
+      this.#remark('This thread’s host is gone. Files that only it had did not come along.');
+    if (origin === 'replaced') {
+      this.#remark(
+        'The earlier session could not be reloaded. The agent has only a recap of the chat.',
+      );
+    }
+    for (const note of notes) this.#remark(note);
+    if (hasBegun && answered.length === 0) this.#remark('Interrupted by a restart. Continuing.');
+    if (!sent) for (const prompt of prompts) this.quoteIfUnposted(prompt);
+
+    if (!hasBegun) {
+      const lacksPast = (origin === 'replaced' || needsRecap) && !prompts.some(isAgentCommand);
+      return [
+        ...(lacksPast ? await this.#recap() : []),
+        ...(await this.requests(session, [...prompts, ...steered, ...joining])),
+      ];
+    }
+    const lost = [
+      ...(isBlank || recalls === false ? prompts : []),
+      ...steered.filter((prompt) => isBlank || hasReceived(session, [prompt]) === false),
+    ];
+    const unheard = joining.filter((prompt) => !hasReceived(session, [prompt]));
+    return [
+      ...(isBlank ? await this.#recap() : []),
+      interruption(answered, lost),
+      ...(await Promise.all(lost.map((prompt) => this.#attached(session, prompt)))).flat(),
+      ...(await this.requests(session, unheard)),
+    ];
+  }
+
+  /** Each prompt, followed by its attachments. */
+  async requests(session: Session, prompts: Prompt[]): Promise<ContentBlock[]> {
+    const content: ContentBlock[] = [];
+    for (const prompt of prompts) {
+      content.push(
+        ...request(this.#order.thread, prompt),
+        ...(await this.#attached(session, prompt)),
+      );
+    }
+    return content;
+  }
+
+  /** Everyone in the thread should see what the agent was told. */
+  quoteIfUnposted({ unposted, sender, text }: Prompt): void {
+    if (unposted) this.#remark(this.#parts.mask.text(`${sender.displayName}: ${text}`));
+  }
+
+  async #attached({ accepts }: Session, prompt: Prompt): Promise<ContentBlock[]> {
+    const { chat, settings, mask, log, halted } = this.#parts;
+    const { thread, agent } = this.#order;
+    const workingDir = settings.agents[agent]?.working_dir;
+    if (workingDir === undefined) throw new Error(`The agent "${agent}" is not set up here.`);
+    const note = (text: string): void => this.#remark(text);
+    const parts = { chat, thread, accepts, workingDir, stt: settings.stt, mask, log, note };
+    return attachmentContent(prompt, { ...parts, signal: halted });
+  }
+
+  async #recap(): Promise<ContentBlock[]> {
+    const { chat, log } = this.#parts;
+    try {
+      const text = await transcript(chat, this.#order);
+      return text ? [recap(text)] : [];
+    } catch (error) {
+      log.warn({ err: error }, 'Could not read the thread for a recap');
+      this.#remark('The earlier messages of this thread could not be read.');
+      return [];
+    }
+  }
+
+  #remark(text: string): void {
+    this.#parts.show({ kind: 'note', text });
+  }
+}
