@@ -18,7 +18,7 @@ interface Root {
   message: Message;
 }
 
-const lastActivity = ({ message }: Root): number => timeOf(message.latest_reply ?? message.ts);
+const lastTs = ({ message }: Root): string => message.latest_reply ?? message.ts;
 
 /**
  * Finds missed messages. A channel's history holds only roots, each with the time of its latest
@@ -54,9 +54,9 @@ export class CatchUp {
       for (const reader of readers) {
         const page = await reader.next();
         if (page.done) readers.delete(reader);
-        else active.push(...page.value.filter((root) => lastActivity(root) > since));
+        else active.push(...page.value.filter((root) => timeOf(lastTs(root)) > since));
       }
-      for (const root of active.toSorted((a, b) => lastActivity(b) - lastActivity(a))) {
+      for (const root of active.toSorted((a, b) => Number(lastTs(b)) - Number(lastTs(a)))) {
         const events = await this.#under(root, since);
         if (events.length > 0) yield events;
       }

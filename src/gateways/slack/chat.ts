@@ -6,7 +6,7 @@ import type { Draft, Post } from '../../chat/post.ts';
 import type { SlackSettings } from '../../config/settings.ts';
 import { type Args, type Method, SlackApi } from './api.ts';
 import { contentOf, format, NO_PREVIEWS } from './blocks.ts';
-import { EmojiNames } from './emoji.ts';
+import { emojiOf, nameOf } from './emoji.ts';
 import { isKind, isRefusal } from './errors.ts';
 import { downloadFile } from './files.ts';
 import { History } from './history.ts';
@@ -29,7 +29,6 @@ export class SlackChat implements Chat {
   readonly #history: History;
   readonly #status: AgentStatus;
   readonly #streams: Streams;
-  readonly #emojis = new EmojiNames();
   /** When a post was first tried that may or may not have arrived, by its mark. */
   readonly #inDoubt = new LRUCache<string, number>({ max: 5000 });
   /** Marks by channel and `ts`. An edit replaces a stream's blocks, so it sets the mark again. */
@@ -124,7 +123,7 @@ export class SlackChat implements Chat {
     const message = (await readThread(this.#api, thread, range)).find(({ ts }) => ts === id);
     return (message?.reactions ?? [])
       .filter(({ users }) => users.includes(bot.user_id))
-      .flatMap(({ name }) => this.#emojis.emojiOf(name) ?? []);
+      .flatMap(({ name }) => emojiOf(name) ?? []);
   }
 
   download(...[{ attachment }, limits]: Parameters<Chat['download']>): Promise<Uint8Array> {
@@ -166,7 +165,7 @@ export class SlackChat implements Chat {
   }
 
   async #setReaction(method: Method, message: MessageRef, emoji: string): Promise<void> {
-    const name = this.#emojis.nameOf(emoji);
+    const name = nameOf(emoji);
     const args = { channel: message.channelId, timestamp: message.id, name };
     try {
       await this.#api.call(method, message, args);

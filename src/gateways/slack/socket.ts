@@ -7,6 +7,7 @@ import type { SlackSettings } from '../../config/settings.ts';
 import { SetupError } from '../../config/setup-error.ts';
 import { clientOptions, libraryLogger } from './client-options.ts';
 import { toChatError } from './errors.ts';
+import { onRefresh } from './refresh.ts';
 
 const FIRST_WAIT_MS = 250;
 const LONGEST_WAIT_MS = 30_000;
@@ -18,6 +19,11 @@ const TRIES_AT_START = 6;
 /** The library pings every 1.7 s and drops a silent socket, but shows its pongs only here. */
 const PONGS = 'undici:websocket:pong';
 const Pong = z.object({ websocket: z.object({ url: z.string() }) });
+
+/** Slack closes a socket some ten seconds after it has asked for a new one. */
+const RETIRE_MS = 30_000;
+
+type Ending = 'lost' | 'retiring';
 
 export interface Envelope {
   type: string;
@@ -74,8 +80,8 @@ export class Socket implements AsyncDisposable {
     for (let failures = 0; !signal.aborted; failures++) {
       let leastWaitMs = 0;
       try {
-        await this.#connectOnce({ ...handlers, connected });
-        this.problem = 'The connection to Slack was lost. Reconnecting.';
+        const ending = await this.#connectOnce({ ...handlers, connected });
+        if (ending === 'lost') this.problem = 'The connection to Slack was lost. Reconnecting.';
         if (Date.now() - (connectedAt ?? 0) > STEADY_MS) failures = 0;
       } catch (error) {
         if (signal.aborted) break;
@@ -93,8 +99,8 @@ export class Socket implements AsyncDisposable {
     throw new SetupError('Stopped before Slack was connected.');
   }
 
-  /** Resolves when a connection has ended, and rejects if there was none. */
-  async #connectOnce(handlers: SocketHandlers): Promise<void> {
+  /** Resolves when a connection is lost or due to be replaced, and rejects if there was none. */
+  async #connectOnce(handlers: SocketHandlers): Promise<Ending> {
     const { app_token, api_url } = this.#settings;
     const { client } = new SocketModeReceiver({
       appToken: app_token,
@@ -106,7 +112,7 @@ export class Socket implements AsyncDisposable {
     const onPong = (message: unknown): void => {
       if (url && Pong.safeParse(message).data?.websocket.url === url) handlers.alive();
     };
-    const { promise: ended, resolve: end } = Promise.withResolvers<void>();
+    const { promise: ended, resolve: end } = Promise.withResolvers<Ending>();
     const hangUp = (): void => void client.disconnect();
     const helloDue = setTimeout(hangUp, HELLO_DUE_MS);
     client.on('authenticated', (answer: { url: string }) => (url = URL.parse(answer.url)?.href));
@@ -116,17 +122,29 @@ export class Socket implements AsyncDisposable {
       handlers.alive();
     });
     client.on('slack_event', handlers.envelope);
-    client.on('disconnected', () => end());
+    let retirement: NodeJS.Timeout | undefined;
+    onRefresh(client, () => {
+      retirement ??= setTimeout(hangUp, RETIRE_MS);
+      end('retiring');
+    });
+    const release = (): void => {
+      clearTimeout(retirement);
+      this.#closing.signal.removeEventListener('abort', hangUp);
+    };
+    client.on('disconnected', () => {
+      release();
+      end('lost');
+    });
     this.#closing.signal.addEventListener('abort', hangUp);
     subscribe(PONGS, onPong);
     try {
       const greeting = await Promise.race([client.start(), ended]);
-      if (!greeting) throw new Error('the socket closed before its greeting');
-      await ended;
+      if (greeting === 'lost') throw new Error('the socket closed before its greeting');
+      return await ended;
     } finally {
       clearTimeout(helloDue);
       unsubscribe(PONGS, onPong);
-      this.#closing.signal.removeEventListener('abort', hangUp);
+      if (!retirement) release();
     }
   }
 

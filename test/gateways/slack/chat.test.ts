@@ -1,6 +1,8 @@
 import { describe, expect, test } from '@jest/globals';
 import { persist } from '../../../src/chat/persist.ts';
 import { fixed, plain } from '../../../src/chat/post.ts';
+import EMOJIS from '../../../src/gateways/slack/emoji-names.json' with { type: 'json' };
+import { EMOJI_TABLE } from '../../support/slack/emoji-table.ts';
 import { final, live, slackRig, STOP } from './rig.ts';
 
 const PINGS = '<!channel> <!here|here> @everyone <!subteam^S1> <@U0BOB>';
@@ -153,6 +155,72 @@ test('reactions go by Unicode, and repeating one is no error', async () => {
   expect(rig.replies()[0]?.reactions).toEqual(emojis);
   expect(await rig.newChat().ownReactions(thread, message)).toEqual(emojis);
   await expect(chat.react(message, 'x')).rejects.toThrow('[reactions.emojis]');
+});
+
+test("the table of emojis is that of Slack's data set", () => {
+  expect(EMOJIS).toEqual(EMOJI_TABLE);
+});
+
+test('a line pings just the people and groups in notify, at the top of a channel or DM', async () => {
+  await using rig = await slackRig();
+  const { chat, slack } = rig;
+  const { alice, bob } = slack.users;
+  const parts = [
+    { kind: 'user', id: alice, name: 'alice' },
+    ` ${PINGS} `,
+    { kind: 'user', id: bob, name: 'bob' },
+    '',
+    { kind: 'role', id: slack.team.id, name: 'team' },
+  ] as const;
+  const draft = fixed({
+    blocks: [
+      { kind: 'line', parts: [...parts] },
+      { kind: 'quote', text: PINGS },
+    ],
+    notify: [alice, slack.team.id],
+  });
+  const text = `@alice ${PINGS} @bob@team`;
+  slack.fail('chat.postMessage', 'lost-response');
+  const id = await persist(() => chat.post(chat.channel(slack.channels.other), 'a', draft));
+  expect(slack.channelMessages(slack.channels.other)).toMatchObject([
+    {
+      text: `<@${alice}> ${PINGS} @bob<!subteam^S0TEAM>\n> ${PINGS}`,
+      pinged: [alice, slack.team.id],
+    },
+  ]);
+  const under = chat.threadUnder(slack.channels.other, id);
+  await chat.post(under, 'b', final('below'));
+  expect(rig.replies({ ...rig.thread, ...under })).toMatchObject([{ text: 'below' }]);
+
+  slack.fail('chat.postMessage', { error: 'invalid_blocks' });
+  await chat.post(await chat.direct(bob), 'c', draft);
+  expect(slack.directMessages(bob)).toMatchObject([
+    { text: expect.stringContaining(text), pinged: [alice, slack.team.id] },
+  ]);
+});
+
+test('another thread streams and is read while 5,000 messages are', async () => {
+  await using rig = await slackRig({ pageSize: 200 });
+  const { chat, slack, thread } = rig;
+  const long = rig.newThread(`${rig.bot} start`, {
+    files: [{ name: 'a.txt', data: Buffer.from('a') }],
+  });
+  slack.backfill(long.id, 5000);
+  const past = [];
+  let elsewhere: Promise<number> | undefined;
+  for await (const message of chat.history(long)) {
+    past.push(message);
+    elsewhere ??= chat.post(thread, 'k', live('One')).then(() => past.length);
+  }
+  expect(await elsewhere).toBeLessThan(5001);
+  expect(await Array.fromAsync(chat.history(thread))).toHaveLength(2);
+  expect(past[0]).toMatchObject({ text: 'old 5000', mentionsBot: false });
+  expect(past[5000]).toMatchObject({
+    text: 'start',
+    mentionsBot: true,
+    files: [{ name: 'a.txt' }],
+  });
+  expect(slack.calls.filter(({ error }) => error)).toEqual([]);
 });
 
 test('history is plain text, newest first, down to an alert that has no text', async () => {

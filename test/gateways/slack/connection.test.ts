@@ -3,7 +3,7 @@ import { expect, test } from '@jest/globals';
 import { SetupError } from '../../../src/config/setup-error.ts';
 import { SCOPES } from '../../../src/gateways/slack/setup.ts';
 import { until } from '../../support/until.ts';
-import { slackRig } from './rig.ts';
+import { live, slackRig } from './rig.ts';
 
 test('the manifest asks for just the scopes that are checked at start', () => {
   const manifest = readFileSync('slack-manifest.yaml', 'utf8');
@@ -69,6 +69,19 @@ test("Slack's request to reconnect is met", async () => {
   await until(() => rig.inbox.connections === 2 && rig.slack.socketCount === 1);
   rig.slack.say('still here');
   expect(await rig.event(0)).toMatchObject({ text: 'still here' });
+});
+
+test('a click is heard while the new socket that Slack asked for is still being opened', async () => {
+  await using rig = await slackRig();
+  const { slack } = rig;
+  await rig.start();
+  await rig.chat.post(rig.thread, 'k', live('One'));
+  slack.fail('apps.connections.open', 'server-error', 100);
+  slack.askToReconnect('warning');
+  await until(() => slack.calls.some(({ status }) => status === 500));
+  await slack.click(rig.replies()[0]!, 'Stop');
+  expect(await rig.event(0)).toMatchObject({ kind: 'click' });
+  expect(rig.inbox.connections).toBe(1);
 });
 
 test('a silent socket is noticed, and is no proof of life meanwhile', async () => {

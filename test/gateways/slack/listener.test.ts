@@ -164,7 +164,7 @@ test("/longthread and Slack's own Stop are commands, and answers are private", a
   await slack.command('/status', { thread: thread.id });
   await rig.event(3);
   expect(rig.events).toMatchObject([
-    { kind: 'command', name: 'remind', text: '1h a & b', channelId: slack.channels.unjoined },
+    { kind: 'command', name: 'remind', input: '1h a & b', place: { id: slack.channels.unjoined } },
     { kind: 'command', name: 'help' },
     { kind: 'command', name: 'cancel', thread: { id: thread.id } },
     { kind: 'message', text: '/status', addressee: 'bot' },

@@ -4,7 +4,7 @@ import type { Block, StepState } from '../../../src/chat/post.ts';
 import { contentOf } from '../../../src/gateways/slack/blocks.ts';
 import { chunksBetween, chunksOf } from '../../../src/gateways/slack/chunks.ts';
 import { Reply } from '../../../src/reply/reply.ts';
-import { pingsIn, visibleText, withChunks } from '../../support/slack/display.ts';
+import { checkBlocks, pingsIn, visibleText, withChunks } from '../../support/slack/display.ts';
 import { until } from '../../support/until.ts';
 import { final, live, slackRig, STOP } from './rig.ts';
 
@@ -35,6 +35,31 @@ test('text and steps are appended, and the first write is the first call', async
   await chat.edit(thread, id, live('Let me see.', step('done'), 'Green'));
   expect(rig.replies()[0]?.text).toBe('Let me see.\n✓ Run tests\nGreen');
   expect(rig.writes()).toEqual(['chat.startStream', 'chat.appendStream', 'chat.appendStream']);
+});
+
+test('a reply that begins as a placeholder still streams, and ends without it', async () => {
+  await using rig = await slackRig();
+  const { chat, thread } = rig;
+  const id = await chat.post(thread, 'k', live({ kind: 'note', text: 'Working…' }));
+  expect(rig.replies()).toMatchObject([{ text: '◐ Working…', buttons: ['Stop'] }]);
+  await chat.edit(thread, id, live('One'));
+  await chat.edit(thread, id, live('One two'));
+  expect(rig.replies()[0]?.text).toBe('✓ Started\nOne two');
+  expect(rig.writes()).toEqual(['chat.startStream', 'chat.appendStream', 'chat.appendStream']);
+  await chat.edit(thread, id, final('One two'));
+  expect(rig.replies()).toMatchObject([{ id, text: 'One two' }]);
+});
+
+test.each([
+  'Use **`<!here>`** or [this](https://example.com)',
+  '1. Send `<!here>`\n   - [x] twice\n2.',
+  '- Run\n\n  ```\n  say <!here>\n  ```',
+  '> Send `<!here>`\n>\n> ```\n> <!here>\n> ```',
+])('the code in %j reaches Slack unchanged and pings nobody', (markdown) => {
+  const { blocks } = contentOf(final(`@here\n\n${markdown}`).render());
+  checkBlocks(blocks);
+  expect(pingsIn('', blocks)).toEqual([]);
+  expect(JSON.stringify(blocks).match(/<!here>/g)).toEqual(markdown.match(/<!here>/g));
 });
 
 test.each<[string, (rig: Rig) => unknown, string]>([

@@ -1,4 +1,4 @@
-import { createRequire } from 'node:module';
+import { EMOJI_TABLE } from './emoji-table.ts';
 
 /** Block Kit as it arrives on the wire. */
 export type Json = any;
@@ -110,9 +110,4 @@ export function withChunks(blocks: Json[], chunks: Json[]): Json[] {
   return next;
 }
 
-const EMOJIS: Json[] = createRequire(import.meta.url)('emoji-datasource');
-
-export function emojiNamed(name: string): string | undefined {
-  const points = EMOJIS.find((emoji) => emoji.short_names.includes(name))?.unified.split('-');
-  return points && String.fromCodePoint(...points.map((hex: string) => parseInt(hex, 16)));
-}
+export const emojiNamed = (name: string): string | undefined => EMOJI_TABLE[name];
