@@ -7,6 +7,7 @@ import { hasPeers, installPeers, isolate } from './isolation.ts';
 import { PLATFORMS, ROUND_TRIP_MS } from './lane.ts';
 import { clicks } from './measures/clicks.ts';
 import { crowd } from './measures/crowd.ts';
+import { exportThread } from './measures/export.ts';
 import { firstText } from './measures/first-text.ts';
 import { openCode } from './measures/opencode.ts';
 import { replySize } from './measures/reply-size.ts';
@@ -31,6 +32,7 @@ const MEASURES: Record<string, Measure> = {
   streaming: { take: streaming, about: 'last token to whole reply; age of the text on screen' },
   clicks: { take: clicks, about: 'a Stop or an approval, from the click to the agent' },
   crowd: { take: crowd, about: '50 threads (--count) that stream at once' },
+  export: { take: exportThread, about: 'an export of 5,000 messages, beside a stream' },
   'reply-size': { take: replySize, about: 'CPU for replies of 10 KB, 100 KB and 1 MB' },
   'start-up': { take: startUp, about: 'start to ready; idle memory', needsProc: true },
   sleeping: { take: sleeping, about: '10,000 threads (--count)', heavy: true, needsProc: true },

@@ -50,9 +50,8 @@ function zoneName(typed: string): string | undefined {
   if (!/^[a-z][\w/+-]*$/i.test(typed)) return undefined;
   try {
     return Temporal.Now.zonedDateTimeISO(typed).timeZoneId;
-  } catch (error) {
-    if (error instanceof RangeError) return undefined;
-    throw error;
+  } catch {
+    return undefined;
   }
 }
 
