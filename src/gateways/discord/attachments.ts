@@ -9,8 +9,11 @@ const CDN = ['https://cdn.discordapp.com', 'https://media.discordapp.net'];
 /** A message's own files, and those of the message that it forwards. */
 export function filesOn(message: APIMessage): (APIAttachment & { isVoice: boolean })[] {
   const forwarded = message.message_snapshots?.map((snapshot) => snapshot.message) ?? [];
-  return [message, ...forwarded].flatMap(({ attachments = [], flags = 0 }) =>
-    attachments.map((file) => ({ ...file, isVoice: (flags & MessageFlags.IsVoiceMessage) !== 0 })),
+  return [message, ...forwarded].flatMap(({ attachments, flags = 0 }) =>
+    (attachments ?? []).map((file) => ({
+      ...file,
+      isVoice: (flags & MessageFlags.IsVoiceMessage) !== 0,
+    })),
   );
 }
 

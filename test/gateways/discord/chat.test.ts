@@ -173,3 +173,78 @@ test('the typing sign shows, and its failure troubles nobody', async () => {
     await chat.setWorking(thread, false);
   }
 });
+
+test('a line pings exactly the people and roles in notify, and a quote pings nobody', async () => {
+  const { chat, thread, shown } = await conversation();
+  const { alice, bob, mallory } = discord.users;
+  const { team } = discord;
+  const user = (id) => ({ kind: 'user', id, name: 'someone' });
+  const blocks: any = [
+    { kind: 'line', parts: ['From *', user(alice)] },
+    { kind: 'quote', text: `@everyone\n\n<@${mallory}>` },
+    { kind: 'line', parts: ['cc ', user(bob), ' ', { kind: 'role', id: team.id, name: 'team' }] },
+  ];
+  await chat.post(thread, 'key', fixed({ blocks, notify: [bob, team.id] }));
+  expect(shown()).toMatchObject([
+    {
+      text: `From *<@${alice}>\n> @everyone\n> \n> <@${mallory}>\ncc <@${bob}> ${team.mention}`,
+      pinged: [bob, team.id],
+    },
+  ]);
+});
+
+test('the bot can write in a channel, under its own message there, and in a DM', async () => {
+  const { chat } = await conversation();
+  const { other } = discord.channels;
+  await chat.openThread(chat.channel(other), 'Needs none');
+  const id = await chat.post(chat.channel(other), 'key', words('top'));
+  const under = chat.threadUnder(other, id);
+  await chat.openThread(under, 'Title');
+  await chat.post(under, 'key', words('inside'));
+  await chat.post(await chat.direct(discord.users.bob), 'key', words('psst'));
+  expect(discord.channelMessages(other)).toMatchObject([{ text: 'top' }]);
+  expect(discord.messages(id)).toMatchObject([{ text: 'top' }, { text: 'inside' }]);
+  expect(discord.directMessages(discord.users.bob)).toMatchObject([{ text: 'psst' }]);
+});
+
+test.each([-120_000, 120_000])(
+  'a post is found, and an older twin is not, with Discord’s clock off by %d ms',
+  async (clockSkewMs) => {
+    discord = await startDiscord({ clockSkewMs });
+    const chat = chatFor(discord);
+    const thread = chat.channel(discord.channels.main);
+    const since = Date.now();
+    const id = await chat.post(thread, 'key', words('done'));
+    expect(await chatFor(discord).findPost(thread, 'key', plain('done'), since)).toBe(id);
+    expect(await chat.findPost(thread, 'key', plain('done'), Date.now() + 60_000)).toBeUndefined();
+  },
+);
+
+test('history knows who called the bot, also by its role', async () => {
+  const { chat, thread } = await conversation();
+  const { users, team, moderator } = discord;
+  for (const mention of [`<@${users.bot}>`, `<@&${moderator.botRole}>`, team.mention]) {
+    discord.say(`${mention} hi`, { thread: thread.id });
+  }
+  const history = await Array.fromAsync(chat.history(thread));
+  expect(history.map(({ text, mentionsBot }) => [text, mentionsBot])).toEqual([
+    [`@team (${team.id}) hi`, false],
+    ['hi', true],
+    ['hi', true],
+    ['question', false],
+  ]);
+});
+
+test('reading 5,000 messages holds up no other thread’s writes', async () => {
+  const { chat, thread } = await conversation();
+  discord.backfill(thread.id, 5000, { agoMs: 1000 });
+  const pages = () => discord.calls.filter(({ path }) => path.endsWith(`${thread.id}/messages`));
+  const reading = Array.fromAsync(chat.history(thread));
+  const other = chat.channel(discord.channels.other);
+  const id = await chat.post(other, 'key', { urgent: false, render: () => plain('one') });
+  await chat.edit(other, id, { urgent: false, render: () => plain('two') });
+  expect(pages().length).toBeLessThan(50);
+  const history = await reading;
+  expect([history.length, history[0].text]).toEqual([5001, 'old 5000']);
+  expect(discord.calls.filter(({ status }) => status === 429)).toEqual([]);
+});

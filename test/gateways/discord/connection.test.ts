@@ -134,3 +134,34 @@ test('events keep their order while an unknown thread is looked up through failu
   expect(bot.order).toEqual(['connected', old.id, next.id]);
   expect(bot.events[0].thread).toMatchObject({ id: old.thread, channelId: discord.channels.main });
 });
+
+test('commands left in a server are cleared, so that none is listed twice', async () => {
+  await using discord = await startDiscord();
+  discord.moderator.addGuildCommand('reset');
+  await using bot = listenerFor(discord);
+  await bot.start();
+  await until(() => discord.moderator.guildCommands.length === 0);
+  expect(discord.moderator.commands).toContain('reset');
+});
+
+test.each(['before', 'after'])(
+  'an outage that begins %s connecting holds the mark, and its end starts a catch-up',
+  async (when) => {
+    await using discord = await startDiscord({ heartbeatMs: 300 });
+    await using bot = listenerFor(discord);
+    if (when === 'after') await bot.start();
+    discord.moderator.setOutage(true);
+    if (when === 'before') expect((await bot.start()).warnings.join()).toContain('outage');
+    await bot.eventOf(discord.say('DMs go on', { direct: true }));
+    const { aliveAt } = bot.listener;
+    const unheard = discord.say('unheard');
+    const { heartbeats } = discord.gateway.counts;
+    await until(() => discord.gateway.counts.heartbeats > heartbeats + 1);
+    expect(bot.listener.aliveAt).toBe(aliveAt);
+
+    discord.moderator.setOutage(false);
+    await until(() => bot.order.lastIndexOf('connected') > 0 && bot.listener.aliveAt > aliveAt);
+    const missed = await Array.fromAsync(bot.listener.missed(aliveAt - 1000));
+    expect(missed).toMatchObject([[{ id: unheard.id }]]);
+  },
+);

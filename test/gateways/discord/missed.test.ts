@@ -72,5 +72,7 @@ test('a failed read is an error, never an empty history', async () => {
   await using bot = listenerFor(discord);
   await bot.start();
   discord.fail('read', 'server-error', 4);
-  await expect(Array.fromAsync(bot.listener.missed(0))).rejects.toMatchObject({ status: 502 });
+  await expect(Array.fromAsync(bot.listener.missed(0))).rejects.toMatchObject({
+    kind: 'unavailable',
+  });
 });

@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
+import { paginate } from '../../../src/gateways/discord/paginate.ts';
 import { discordFormat, renderPost, threadName } from '../../../src/gateways/discord/render.ts';
 import { readable } from '../../support/discord/seen.ts';
 
@@ -102,4 +103,24 @@ test('a thread name is one line of 1 to 100 characters, cut between graphemes', 
   expect(threadName('fix\nthe  build')).toBe('fix the build');
   expect(threadName('👨‍💻'.repeat(30))).toBe(`${'👨‍💻'.repeat(19)}…`);
   expect(threadName('x'.repeat(500))).toHaveLength(100);
+});
+
+test('an answer of any length becomes messages that fit, and loses no letter', async () => {
+  const block = fc
+    .tuple(fc.constantFrom('markdown', 'text', 'quote', 'note', 'code', 'line'), tricky, fc.nat(30))
+    .map(([kind, text, times]) => ({
+      kind,
+      text: text.repeat(times),
+      parts: [text.repeat(times)],
+    }));
+  const letters = (text) => text.replace(/[^a]/g, '').length;
+  const property = fc.property(fc.array(block, { maxLength: 3 }), (blocks: any[]) => {
+    const { leading, last } = paginate({ blocks });
+    const contents = [...leading, last].map((post) => renderPost(post).content);
+    for (const { length } of contents) expect(length).toBeLessThanOrEqual(2000);
+    expect(letters(contents.join())).toBeGreaterThanOrEqual(
+      letters(blocks.map(({ text }) => text).join()),
+    );
+  });
+  await fc.assert(property, { ...seeded, numRuns: 60 });
 });

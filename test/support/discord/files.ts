@@ -45,7 +45,7 @@ export class Files {
   }
 
   read({ id, filename }: Attachment): { name: string; data: Uint8Array } {
-    return { name: filename, data: this.#files.get(id)!.data };
+    return { name: filename, data: this.#files.get(id)?.data ?? new Uint8Array() };
   }
 
   expireLinks(): void {

@@ -21,7 +21,7 @@ export interface GatewayOptions {
 
 /** https://discord.com/developers/docs/events/gateway#connections */
 export class Gateway {
-  readonly counts = { identifies: 0, resumes: 0 };
+  readonly counts = { identifies: 0, resumes: 0, heartbeats: 0 };
   readonly #world: World;
   readonly #options: GatewayOptions;
   readonly #server: WebSocketServer;
@@ -62,7 +62,10 @@ export class Gateway {
   }
 
   #receive(socket: WebSocket, { op, d }: { op: number; d: any }): void {
-    if (op === 1) return this.#send(socket, { op: 11 });
+    if (op === 1) {
+      this.counts.heartbeats++;
+      return this.#send(socket, { op: 11 });
+    }
     if (op !== 2 && op !== 6) return;
     if (d.token !== this.#world.token || !this.#world.tokenValid) return socket.close(4004);
     if (op === 2) this.#identify(socket, d.intents);

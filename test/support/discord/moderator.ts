@@ -14,6 +14,11 @@ export class Moderator {
     return this.#world.botRole.id;
   }
 
+  /** The role that everyone has shares the server's id. */
+  get everyoneRole(): string {
+    return this.#world.guildId;
+  }
+
   /** The names of the registered slash commands. */
   get commands(): string[] {
     return this.#world.commands.map(({ name }) => name);

@@ -28,3 +28,15 @@ export function seen(world: World, { message, reactions, pinged }: Stored): Seen
     pinged: [...pinged],
   };
 }
+
+/** What was said in a thread and beside its first message, oldest first. */
+export function storedAround(world: World, thread: string): Stored[] {
+  const starter = world.find(thread)?.message;
+  const beside = starter && starter.channel_id !== thread ? starter.channel_id : '';
+  return [...world.messagesIn(beside).values(), ...world.messagesIn(thread).values()]
+    .filter(({ message }) => message.type === 0 || message.type === 19)
+    .filter(({ message: { id, channel_id, referenced_message } }) =>
+      [id, channel_id, referenced_message?.id].includes(thread),
+    )
+    .sort((a, b) => Number(BigInt(a.message.id) - BigInt(b.message.id)));
+}

@@ -9,17 +9,11 @@ import { Controls } from './controls.ts';
 import { Gateway } from './gateway.ts';
 import { Interactions } from './interactions.ts';
 import { messageRoutes } from './message-routes.ts';
-import {
-  TEXT,
-  VOICE_MESSAGE,
-  type Channel,
-  type Message,
-  type Stored,
-  type User,
-} from './model.ts';
+import { TEXT, VOICE_MESSAGE } from './model.ts';
+import type { Channel, Message, Stored, User } from './model.ts';
 import { Moderator } from './moderator.ts';
 import { Rest, type Call } from './rest.ts';
-import { seen } from './seen.ts';
+import { seen, storedAround } from './seen.ts';
 import { World } from './world.ts';
 
 export interface DiscordOptions extends SimulatorOptions {
@@ -217,15 +211,7 @@ export class DiscordSimulator implements Simulator {
   }
 
   messages(thread: string): SeenMessage[] {
-    const world = this.#world;
-    const starter = world.find(thread)?.message;
-    const beside = starter && starter.channel_id !== thread ? starter.channel_id : '';
-    return [...world.messagesIn(beside).values(), ...world.messagesIn(thread).values()]
-      .filter(({ message }) => message.type === 0 || message.type === 19)
-      .filter(({ message: { id, channel_id, referenced_message } }) =>
-        [id, channel_id, referenced_message?.id].includes(thread),
-      )
-      .sort((a, b) => Number(BigInt(a.message.id) - BigInt(b.message.id)))
+    return storedAround(this.#world, thread)
       .map((stored) => this.#seen(stored))
       .filter((message) => message.thread === thread);
   }
