@@ -2,7 +2,16 @@ export default {
   roots: ['<rootDir>/test'],
   extensionsToTreatAsEsm: ['.ts'],
   transform: {
-    '\\.ts$': ['@swc/jest', { jsc: { parser: { syntax: 'typescript' }, target: 'esnext' } }],
+    '\\.ts$': [
+      '@swc/jest',
+      {
+        jsc: {
+          parser: { syntax: 'typescript' },
+          target: 'esnext',
+          experimental: { keepImportAttributes: true },
+        },
+      },
+    ],
   },
   testTimeout: 60_000,
   maxWorkers: 2,

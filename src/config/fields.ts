@@ -103,9 +103,17 @@ export function duration(fallback: string): Field<number> {
   );
 }
 
+function webAddress(example: string): z.ZodURL {
+  const error = `must be an http or https address, such as "${example}".`;
+  return z.url({ protocol: /^https?$/, error });
+}
+
 export function url(fallback: string): Field<string> {
-  const error = `must be an http or https address, such as "${fallback}".`;
-  return orFromText(String, z.url({ protocol: /^https?$/, error }).default(fallback));
+  return orFromText(String, webAddress(fallback).default(fallback));
+}
+
+export function optionalUrl(example: string): Field<string | undefined> {
+  return orFromText(String, webAddress(example).optional());
 }
 
 /** One of `values`, in any letter case, with `_` for `-`, or under one of its `aliases`. */

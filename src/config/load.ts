@@ -103,11 +103,6 @@ function check(
     .flatMap(remarksOn)
     .filter(({ key }) => !unset.some((remark) => remark.key === key));
   const mistakes = [...refused, ...unset, ...invalid].map(sentence);
-  if (!document.discord && !document.slack) {
-    mistakes.push(
-      'No chat platform is enabled. Add a [discord] or a [slack] section, as in config.example.toml.',
-    );
-  }
   if (data && mistakes.length === 0) return { parsed: data, warnings: ignored.map(sentence) };
 
   const lines = [`Please fix ${file}:`, ...mistakes.map((mistake) => `  - ${mistake}`)];

@@ -79,13 +79,15 @@ const temporal = field.section({
   retention_days: field.wholeNumber(30, 1),
   port: field.port,
   ui_port: field.port,
-  ui_url: field.optionalText.refine(
-    (url) => url === undefined || /^https?:$/.test(URL.parse(url)?.protocol ?? ''),
-    'must be an http or https address, such as "https://temporal.example.com".',
-  ),
+  ui_url: field.optionalUrl('https://temporal.example.com'),
 });
 
-const http = field.section({ host: field.text('127.0.0.1'), port: field.port });
+const http = field.section({
+  host: field.text('127.0.0.1'),
+  port: field.port,
+  console: field.flag(true),
+  public_url: field.optionalUrl('https://bot.example.com'),
+});
 
 const fileKeys = field.section({
   name: field

@@ -50,7 +50,8 @@ export const discordFormat: ChatFormat = {
 /** A post as the body of a new message or an edit. Discord judges mentions anew in each. */
 export function renderPost(post: Post): MessageBody {
   const { blocks, live } = post;
-  const notify = new Set(post.notify);
+  // A cron job is a sender too, but nobody whom Discord knows.
+  const notify = new Set(post.notify?.filter((id) => /^\d+$/.test(id)));
   const named = mentionsIn(blocks);
   const roles = new Set(named.filter(({ kind }) => kind === 'role').map(({ id }) => id));
   const added = notify.difference(new Set(named.map(({ id }) => id)));
