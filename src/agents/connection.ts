@@ -7,7 +7,7 @@ import { answerQuestions, CursorPlan, CursorQuestions, reviewPlan } from './curs
 import { AgentError, causeOf, hasCode } from './errors.ts';
 import type { Host } from './host.ts';
 import type { Ask } from './permissions.ts';
-import { SessionState } from './session-state.ts';
+import { SessionState, standardise } from './session-state.ts';
 import { within } from './timing.ts';
 
 const MAX_CAUSE_CHARS = 600;
@@ -45,10 +45,12 @@ export class Connection {
     this.#acp = acp
       .client({ name: 'longthread' })
       .onNotification('session/update', ({ params }) => {
-        if (/chunk|tool|plan/.test(params.update.sessionUpdate)) this.#heardAt = performance.now();
-        this.stateOf(params.sessionId).hear(params.update);
-        if (this.listener) this.listener.onUpdate(params);
-        else this.#noteReplay(params.update);
+        const { sessionId } = params;
+        const update = standardise(params.update);
+        if (/chunk|tool|plan/.test(update.sessionUpdate)) this.#heardAt = performance.now();
+        this.stateOf(sessionId).hear(update);
+        if (this.listener) this.listener.onUpdate({ sessionId, update });
+        else this.#noteReplay(update);
       })
       .onRequest('session/request_permission', async ({ params, signal }) => {
         const optionId = await ask(params, signal);

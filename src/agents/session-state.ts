@@ -9,6 +9,14 @@ export interface Usage {
   cost?: { amount: number; currency: string };
 }
 
+/** Gemini reports a change of mode as answer text, which would end up in the last reply. */
+export function standardise(update: SessionUpdate): SessionUpdate {
+  if (update.sessionUpdate !== 'agent_message_chunk' || update.content.type !== 'text')
+    return update;
+  const currentModeId = /^\[MODE_UPDATE\] (\w+)$/.exec(update.content.text)?.[1];
+  return currentModeId ? { sessionUpdate: 'current_mode_update', currentModeId } : update;
+}
+
 /** What an agent has last said about one session, in a turn or outside one. Not masked. */
 export class SessionState {
   readonly offers = new Map<Selector['kind'], Offer>();

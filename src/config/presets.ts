@@ -89,6 +89,7 @@ export const PRESETS: Record<string, Preset> = {
     trustFlags: ['--yolo', '-y', '--approval-mode=yolo'],
     keyEnv: ['GEMINI_API_KEY', 'GEMINI_MODEL', 'GOOGLE_API_KEY', 'GOOGLE_CLOUD_PROJECT'],
     install: 'npm install -g @google/gemini-cli',
+    // It needs a terminal: Gemini has no login command of its own.
     login: 'NO_BROWSER=true gemini',
     resume: 'gemini --resume {id}',
     ask: { mode: 'default', modes: /^(default|plan)$/ },
@@ -110,6 +111,7 @@ export const PRESETS: Record<string, Preset> = {
     login: 'opencode auth login',
     resume: 'opencode --session {id}',
     // OpenCode merges this over its config, so OPENCODE_CONFIG_CONTENT stays the user's own.
+    // It also overrides general `deny` rules, but not those of an agent, which come later still.
     // https://opencode.ai/v1/docs/permissions
     ask: {
       env: { OPENCODE_PERMISSION: '{"bash":{"*":"ask"},"edit":{"*":"ask"},"webfetch":"ask"}' },
@@ -120,7 +122,7 @@ export const PRESETS: Record<string, Preset> = {
   copilot: {
     label: 'Copilot',
     command: 'copilot',
-    args: ['--acp', '--stdio'],
+    args: ['--acp'],
     commands: ['copilot'],
     trustFlags: ['--allow-all-tools', '--allow-all', '--yolo'],
     // It also reads GH_TOKEN and GITHUB_TOKEN, but those are often meant for other programs.
@@ -139,6 +141,19 @@ export const PRESETS: Record<string, Preset> = {
     keyEnv: ['CURSOR_API_KEY'],
     install: 'curl -fsS https://cursor.com/install | bash',
     login: 'NO_OPEN_BROWSER=1 cursor-agent login',
+    // Only with a key: signed out, it never answers. https://github.com/screenpipe/screenpipe/pull/6455
     authenticate: { methodId: 'cursor_login', withEnv: ['CURSOR_API_KEY'] },
+  },
+  antigravity: {
+    label: 'Antigravity',
+    command: 'agy',
+    args: ['acp'],
+    commands: ['agy'],
+    trustFlags: ['--dangerously-skip-permissions'],
+    keyEnv: ['GEMINI_API_KEY'],
+    install: 'curl -fsSL https://antigravity.google/cli/install.sh | bash',
+    login: 'agy acp --login',
+    ask: { mode: 'default', modes: /^(default|plan)$/ },
+    authenticate: { methodId: 'gemini-api-key', withEnv: ['GEMINI_API_KEY'] },
   },
 };

@@ -45,28 +45,22 @@ function answer({ messages, tools }: ChatCompletionRequest) {
   return { content: `You wrote: ${last}` };
 }
 
-/** Starts a mock model on loopback, and gives the settings that point real OpenCode at it. */
-export async function startOpenCodeModel() {
-  const root = await realpath(await mkdtemp(join(tmpdir(), 'opencode-')));
-  const home = join(root, 'home');
-  await mkdir(home);
-  const model = new LLMock({ port: 0, host: '127.0.0.1' });
-  model.addFixture({ match: { predicate: () => true }, response: answer, chunkSize: 8 });
-  const url = await model.start();
-
+/** Points OpenCode at a mock model, and keeps it from the network. */
+export function openCodeEnv(home: string, url: string, moreConfig = {}) {
+  const limit = { context: 100_000, output: 4000 };
   const config = {
+    ...moreConfig,
     model: 'mock/m1',
     enabled_providers: ['mock'],
     provider: {
       mock: {
         npm: '@ai-sdk/openai-compatible',
         options: { baseURL: `${url}/v1`, apiKey: 'dummy' },
-        models: { m1: { limit: { context: 100_000, output: 4000 } } },
+        models: { m1: { limit }, m2: { limit } },
       },
     },
   };
-  const env = {
-    HOME: home,
+  return {
     XDG_CONFIG_HOME: join(home, 'config'),
     XDG_DATA_HOME: join(home, 'data'),
     XDG_CACHE_HOME: join(home, 'cache'),
@@ -84,6 +78,18 @@ export async function startOpenCodeModel() {
     NO_PROXY: '127.0.0.1,localhost',
     no_proxy: '127.0.0.1,localhost',
   };
+}
+
+/** Starts a mock model on loopback, and gives the settings that point real OpenCode at it. */
+export async function startOpenCodeModel() {
+  const root = await realpath(await mkdtemp(join(tmpdir(), 'opencode-')));
+  const home = join(root, 'home');
+  await mkdir(home);
+  const model = new LLMock({ port: 0, host: '127.0.0.1' });
+  model.addFixture({ match: { predicate: () => true }, response: answer, chunkSize: 8 });
+  const url = await model.start();
+
+  const env = { HOME: home, ...openCodeEnv(home, url) };
   /** The keys of an `[agent]` table. */
   const table = { preset: 'opencode', command: COMMAND, working_dir: join(root, 'work'), env };
   const settings: AgentSettings = {

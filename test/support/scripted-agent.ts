@@ -47,6 +47,7 @@
  *
  * Faults, as flags:
  *   --refuse-pick VALUE       fails to change to this model or mode
+ *   --selectors config-only   as `config`, but lacks the older calls, as Kiro's third engine does
  *   --steering-misses         with --steering: answers as if the turn had just ended
  *   --exit-at-start TEXT      prints TEXT on standard error and exits with status 2
  *   --hold METHOD             answers METHOD only once the gate of that name (`session-new`) opens
@@ -204,7 +205,7 @@ const methods: Record<string, (params: any) => unknown> = {
     })),
   }),
   'session/set_config_option'({ sessionId, configId, value }) {
-    onlyIf(flags.selectors === 'config');
+    onlyIf(String(flags.selectors).startsWith('config'));
     pick(sessionId, configId === 'llm' ? 'model' : 'mode', value, 'config');
     return menusOf(sessionId);
   },
@@ -214,7 +215,7 @@ const methods: Record<string, (params: any) => unknown> = {
     return {};
   },
   'session/set_mode'({ sessionId, modeId }) {
-    onlyIf(flags.selectors !== 'prompt');
+    onlyIf(flags.selectors !== 'prompt' && flags.selectors !== 'config-only');
     stage.log('mode', { sessionId, modeId });
     pick(sessionId, 'mode', modeId, 'legacy');
     return {};
