@@ -1,5 +1,6 @@
+import type { Hub } from './hub.ts';
 import type { Attachment, MessageRef, Person, ThreadRef } from './places.ts';
-import type { Block, Draft, Post } from './post.ts';
+import type { Block, Draft, Post, Upload } from './post.ts';
 
 /**
  * The way out to one platform. It needs no socket, so any worker can hold one.
@@ -9,6 +10,8 @@ import type { Block, Draft, Post } from './post.ts';
  */
 export interface Chat {
   readonly format: ChatFormat;
+  /** Present where the bot can make channels. */
+  readonly hub?: Hub;
 
   /** A channel itself, as a place to post at its top level. */
   channel(channelId: string): ThreadRef;
@@ -20,6 +23,9 @@ export interface Chat {
   /** Makes the thread under its first message, unless it exists. */
   openThread(thread: ThreadRef, title: string): Promise<void>;
 
+  /** Present where threads have names. Best effort: it never waits long for a rate limit. */
+  renameThread?(thread: ThreadRef, title: string): Promise<void>;
+
   /**
    * Posts a message and returns its id. `key` is unique to the message: a call that repeats a
    * failed one in this process leaves a single copy, which may still show the earlier draft.
@@ -28,6 +34,8 @@ export interface Chat {
   /** The message that a `post` made after `since` (epoch ms), if it did, in any process. */
   findPost(thread: ThreadRef, key: string, post: Post, since: number): Promise<string | undefined>;
   edit(thread: ThreadRef, messageId: string, draft: Draft): Promise<void>;
+  /** Posts a file of at most `format.uploadBytes`, once for each `key`, with a plain caption. */
+  upload(thread: ThreadRef, key: string, file: Upload, caption?: string): Promise<void>;
   remove(thread: ThreadRef, messageId: string): Promise<void>;
 
   /** Shows or ends the platform's own sign that the bot is at work. Lasts until it is ended. */

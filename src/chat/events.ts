@@ -49,6 +49,7 @@ export interface MessageEvent extends PersonEvent {
   /** Everyone that `text` mentions. */
   mentions: Mention[];
   attachments: Attachment[];
+  server?: CommandEvent['server'];
   /** `bot`: it mentions this bot or one of its roles. `other`: it opens with another's mention. */
   addressee: 'bot' | 'other' | 'nobody';
   /** The message that it replies to, forwards or shares. */
@@ -71,6 +72,8 @@ export interface CommandEvent extends ControlEvent {
   name: string;
   /** Its options by name where the platform asks for each, or else the text that follows it. */
   input: Record<string, string> | string;
+  /** Where the platform has servers: this one, and whether the sender administers it. */
+  server?: { id: string; isAdmin: boolean };
   /** Everyone that `input` mentions, where each reads `@name (id)`. */
   mentions: Mention[];
 }

@@ -25,6 +25,8 @@ export interface Inbox {
   receive(event: ChatEvent): Promise<void>;
   /** Called before the first event of each connection that may have missed some. */
   connected(): void;
+  /** Channels that are allowed beside those in the settings, such as projects' channels. */
+  extraChannels(): ReadonlySet<string>;
 }
 
 /** A command as the platform's own menu shows it. */
@@ -33,6 +35,8 @@ export interface CommandListing {
   description: string;
   /** Those that are required come first. */
   options?: readonly CommandOption[];
+  /** In place of options. One arrives under the name `<command> <subcommand>`. */
+  subcommands?: readonly CommandListing[];
 }
 
 export interface CommandOption {

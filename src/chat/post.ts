@@ -54,11 +54,22 @@ export interface Upload {
   data: Uint8Array;
 }
 
+/** Who is speaking and how the turn stands. A platform that has no such style leaves it out. */
+export const Banner = z.object({
+  agent: z.string(),
+  /** 0xRRGGBB. */
+  colour: z.number(),
+  /** Status, model, time and cost, on a reply's last message. Plain text, of 200 characters in all. */
+  facts: z.array(z.string()),
+});
+export type Banner = z.infer<typeof Banner>;
+
 /** One chat message of ours, in no platform's format. */
 export const Post = z.object({
   blocks: z.array(Block),
   buttons: z.array(Button).optional(),
   menu: Menu.optional(),
+  banner: Banner.optional(),
   /** Ids to ping; one that no `line` holds is a person's, and is added. Nothing else ever pings. */
   notify: z.array(z.string()).optional(),
   /** More is coming, so the last block may hold half-written Markdown. */

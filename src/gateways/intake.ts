@@ -49,6 +49,10 @@ export class Intake implements Inbox {
     return this.#mark;
   }
 
+  extraChannels(): ReadonlySet<string> {
+    return new Set();
+  }
+
   connected(): void {
     this.#caughtUp = false;
     this.#gapless.clear();

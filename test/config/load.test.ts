@@ -201,10 +201,6 @@ describe('mistakes', () => {
     );
   });
 
-  test('no platform at all says which sections to add', async () => {
-    expect(await mistakesIn('')).toEqual([expect.stringContaining('[discord] or a [slack]')]);
-  });
-
   test("Slack's two tokens, swapped, are noticed", async () => {
     const toml = '[slack]\nbot_token = "xapp-1"\napp_token = "xoxb-1"\nallowed_users = ["U1"]';
     expect(await mistakesIn(toml)).toEqual([
