@@ -29,6 +29,10 @@ export function hostActivities(host: Host): HostActivities {
     },
     closeSession: (thread) => host.closeSession(thread),
     inquire: (inquiry) => host.lists.inquire(inquiry),
+    progress: async (turnId) => ({
+      sessionId: host.sessionOf(turnId),
+      facts: host.factsOf(turnId),
+    }),
   };
 }
 

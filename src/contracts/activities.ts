@@ -1,7 +1,7 @@
 import type { MessageRef, ThreadRef } from '../chat/places.ts';
 import type { Post } from '../chat/post.ts';
 import type { Finding, HostInquiry } from './inquiry.ts';
-import type { TurnOrder, TurnReport } from './turn.ts';
+import type { Progress, TurnOrder, TurnReport } from './turn.ts';
 
 /** On the shared queue. Each is safe to repeat, and gives up quietly if the chat refuses. */
 export interface ChatActivities {
@@ -28,6 +28,7 @@ export interface HostActivities {
   closeSession: (thread: ThreadRef) => Promise<void>;
   /** Wakes the session if it sleeps. */
   inquire: (inquiry: HostInquiry) => Promise<Finding>;
+  progress: (turnId: string) => Promise<Progress>;
 }
 
 /** The type of the failure with which a host that shuts down lets go of an activity. */

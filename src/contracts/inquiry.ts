@@ -1,7 +1,7 @@
 import { defineUpdate } from '@temporalio/workflow';
 import { z } from 'zod';
 import type { ThreadRef } from '../chat/places.ts';
-import type { Choices } from './turn.ts';
+import type { Choices, Progress } from './turn.ts';
 
 /**
  * A look into one of the agent's lists, which only its host has. Some hold thousands of entries,
@@ -49,3 +49,6 @@ export const NO_SESSION: Finding = {
 
 /** It changes nothing in the workflow: a pick is kept by a signal of its own. */
 export const inquireUpdate = defineUpdate<Finding, [Inquiry]>('inquire');
+
+/** What the host knows of this running turn's session, which a report tells only later. */
+export const progressUpdate = defineUpdate<Progress, [turnId: string]>('progress');

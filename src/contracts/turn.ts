@@ -94,6 +94,7 @@ export const TurnOrder = z.object({
 export type TurnOrder = z.infer<typeof TurnOrder>;
 
 const Progress = z.object({ sessionId: z.string().optional(), facts: SessionFacts.optional() });
+export type Progress = z.infer<typeof Progress>;
 
 export const EndReport = Progress.extend({
   kind: z.literal('ended'),
@@ -104,5 +105,4 @@ export const EndReport = Progress.extend({
 
 /** Where a turn stands. `sessionId` is set once the session has been prompted. */
 export type TurnReport =
-  | (z.infer<typeof Progress> & { kind: 'asking'; questions: Question[] })
-  | z.infer<typeof EndReport>;
+  (Progress & { kind: 'asking'; questions: Question[] }) | z.infer<typeof EndReport>;

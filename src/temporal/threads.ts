@@ -9,10 +9,11 @@ import {
 import type { Logger } from 'pino';
 import { ThreadRef } from '../chat/places.ts';
 import { sharedQueue, threadWorkflowId } from '../contracts/ids.ts';
-import { inquireUpdate, type Finding, type Inquiry } from '../contracts/inquiry.ts';
+import { inquireUpdate, progressUpdate, type Finding, type Inquiry } from '../contracts/inquiry.ts';
 import { receiptQuery, statusQuery, type ThreadStatus } from '../contracts/queries.ts';
 import type { Request, Signal } from '../contracts/signals.ts';
 import type { NewThread } from '../contracts/thread-state.ts';
+import type { Progress } from '../contracts/turn.ts';
 import { throughOutage } from './outage.ts';
 
 /** A query needs a live worker, and a platform wants its answer within 3 s. */
@@ -102,6 +103,18 @@ export class Threads {
     const ask = (): Promise<Finding> =>
       this.#handle(thread).executeUpdate(inquireUpdate, { args: [inquiry] });
     return ifOurs(this.#access.client.withDeadline(Date.now() + INQUIRY_MS, ask));
+  }
+
+  /** Empty if the turn's host does not answer at once. */
+  async progress(thread: ThreadRef, turnId: string): Promise<Progress> {
+    try {
+      return await this.#query(() =>
+        this.#handle(thread).executeUpdate(progressUpdate, { args: [turnId] }),
+      );
+    } catch (error) {
+      this.#access.log.warn({ err: error }, 'No host answered for a turn');
+      return {};
+    }
   }
 
   /** Every thread of ours on a platform. */

@@ -5,7 +5,7 @@ import { wait } from '../chat/persist.ts';
 import type { ThreadRef } from '../chat/places.ts';
 import type { Mask } from '../config/mask.ts';
 import { threadKey } from '../contracts/ids.ts';
-import type { TurnOrder, TurnReport } from '../contracts/turn.ts';
+import type { SessionFacts, TurnOrder, TurnReport } from '../contracts/turn.ts';
 import type { DisplayParts } from './display.ts';
 import type { Journal } from './journal.ts';
 import { Lists } from './lists.ts';
@@ -100,6 +100,10 @@ export class Host implements AsyncDisposable {
 
   sessionOf(turnId: string): string | undefined {
     return this.#running.get(turnId)?.turn.sessionId;
+  }
+
+  factsOf(turnId: string): SessionFacts | undefined {
+    return this.#running.get(turnId)?.turn.facts;
   }
 
   async closeSession(thread: ThreadRef): Promise<void> {

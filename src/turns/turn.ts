@@ -4,7 +4,7 @@ import type { Logger } from 'pino';
 import type { Pool } from '../agents/pool.ts';
 import type { Session } from '../agents/session.ts';
 import type { Mask } from '../config/mask.ts';
-import type { TurnOrder, TurnReport } from '../contracts/turn.ts';
+import type { SessionFacts, TurnOrder, TurnReport } from '../contracts/turn.ts';
 import type { Ending, Update } from '../reply/updates.ts';
 import { Briefer } from './briefer.ts';
 import { Display, type DisplayParts } from './display.ts';
@@ -64,6 +64,10 @@ export class Turn extends EventEmitter<{ change: [] }> {
 
   get sessionId(): string | undefined {
     return this.#errand.sessionId;
+  }
+
+  get facts(): SessionFacts | undefined {
+    return this.#errand.facts;
   }
 
   /** Absent while the agent starts, and while the turn has no process. */

@@ -128,6 +128,10 @@ describe('/models and /agents', () => {
       const { thread, finish } = await busyThread(room);
       const { run, pick } = controls(room, thread);
       await pick(await run('/models', 'Page 1 of 2'), 'Model 2', 'The model is now Model 2.');
+      const overview = await run('/session', 'State: working');
+      expect(overview.text).toContain('Model: Model 2');
+      expect(overview.text).toContain(thread.prompts()[0].sessionId);
+      expect(overview.buttons).toEqual(['Stop', 'Restart']);
       finish();
       await ended(thread, 'finished');
       await run('/reset', 'Session reset');
@@ -173,6 +177,20 @@ describe('/resume', () => {
     thread.say('!history');
     await thread.shows(`history: ${title}`);
     expect(audited(thread)).toEqual([{ session: earlier.thread.prompts()[0].sessionId }]);
+  });
+});
+
+describe('attachments', () => {
+  promise('follow their message, also a steered one with no text', async (room) => {
+    const { thread, finish } = await busyThread(room);
+    thread.say('', { files: [{ name: 'notes.txt', data: Buffer.from('quince') }] });
+    await controls(room, thread).run('/now', 'Sending now.');
+    await thread.shows('steered:');
+    finish();
+    const [{ sessionId }] = thread.prompts();
+    const sent = room.agent.events('steer').find((steer) => steer.sessionId === sessionId);
+    expect(JSON.stringify(sent?.blocks)).toMatch(/<sender_context>.*quince/);
+    expect(JSON.stringify(sent?.blocks)).not.toContain('with no text');
   });
 });
 

@@ -43,6 +43,7 @@ export async function stage(env: TestWorkflowEnvironment, rules = RULES) {
       return await Promise.race([attachment.promise, cancelled().catch(() => ENDED)]);
     },
     closeSession: async () => void chat.push('close session'),
+    progress: async () => ({}),
     inquire: async ({ sessionId }) => ({ kind: 'nothing', reason: `asked about ${sessionId}` }),
   });
   async function run(options: Omit<Parameters<typeof Worker.create>[0], 'connection'>) {

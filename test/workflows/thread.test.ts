@@ -140,3 +140,15 @@ test('a deleted thread ends its workflow, and a late copy of its first message s
   expect((await t.handle.describe()).status.name).toBe('COMPLETED');
   expect(t.chat).toContain('close session');
 });
+
+test('a host that leaves in a first turn names its session, and an inquiry leaves the turn alone', async () => {
+  await using t = await stage(env);
+  await t.send(prompt('a'));
+  (await t.next()).reject(ApplicationFailure.create({ type: HOST_LEAVING, details: ['S7'] }));
+  expect((await t.next()).order.sessionId).toBe('S7');
+
+  const finding = await t.threads.inquire(t.thread, { list: 'model' });
+  expect(finding).toEqual({ kind: 'nothing', reason: 'asked about S7' });
+  expect(t.attachments).toHaveLength(2);
+  expect(await t.threads.inquire({ ...t.thread, id: 'other' }, { list: 'model' })).toBeUndefined();
+});

@@ -16,7 +16,10 @@ export const OVERVIEW: Command = {
     const { thread, threads, log } = call;
     try {
       const status = thread && (await threads.status(thread));
-      return status ? overview(call, status) : plain(NO_THREAD);
+      if (!status) return plain(NO_THREAD);
+      const live = status.turnId ? await threads.progress(thread, status.turnId) : {};
+      const sessionId = live.sessionId ?? status.sessionId;
+      return overview(call, { ...status, sessionId, facts: { ...status.facts, ...live.facts } });
     } catch (error) {
       log.warn({ err: error }, 'No worker answered for a thread');
       return plain('No worker answered for this thread. Please try again in a moment.');

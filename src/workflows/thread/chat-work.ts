@@ -1,16 +1,9 @@
-import { log, proxyActivities } from '@temporalio/workflow';
+import { log } from '@temporalio/workflow';
 import type { MessageRef } from '../../chat/places.ts';
-import type { ChatActivities } from '../../contracts/activities.ts';
 import type { Letter, ThreadState } from '../../contracts/thread-state.ts';
+import { chat } from '../chat.ts';
 import { cardFailed } from './rules/questions.ts';
 import type { Work } from './work.ts';
-
-const options = {
-  startToCloseTimeout: '15m',
-  heartbeatTimeout: '3s',
-  retry: { initialInterval: '500ms', maximumInterval: '15s' },
-} as const;
-const chat = proxyActivities<ChatActivities>(options);
 
 /** Sends the outbox, in order. */
 export function letterWork(state: ThreadState): Work {

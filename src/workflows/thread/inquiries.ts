@@ -1,9 +1,17 @@
 import { ActivityFailure, HandlerUnfinishedPolicy } from '@temporalio/common';
 import { condition, log, proxyActivities, setHandler, workflowInfo } from '@temporalio/workflow';
+import { z } from 'zod';
 import type { HostActivities } from '../../contracts/activities.ts';
 import { hostQueue } from '../../contracts/ids.ts';
-import { inquireUpdate, Inquiry, NO_SESSION, type Finding } from '../../contracts/inquiry.ts';
+import {
+  inquireUpdate,
+  Inquiry,
+  NO_SESSION,
+  progressUpdate,
+  type Finding,
+} from '../../contracts/inquiry.ts';
 import type { ThreadState } from '../../contracts/thread-state.ts';
+import type { Progress } from '../../contracts/turn.ts';
 import { agentOf, sessionOf } from './rules/settings.ts';
 
 const NO_ANSWER: Finding = {
@@ -13,31 +21,51 @@ const NO_ANSWER: Finding = {
 
 /** Passes inquiries on to the thread's host, beside whatever else the thread is doing. */
 export function answerInquiries(state: ThreadState): void {
-  setHandler(inquireUpdate, (inquiry) => askHost(state, inquiry), {
-    // One that is not signed with our key arrives empty, and is kept out of the history.
+  // A person can ask again, so none need hold up the workflow's next run.
+  const unfinishedPolicy = HandlerUnfinishedPolicy.ABANDON;
+  // One that is not signed with our key arrives empty, and a validator keeps it out of the history.
+  setHandler(inquireUpdate, (inquiry) => inquire(state, inquiry), {
     validator: (inquiry) => void Inquiry.parse(inquiry),
-    // A menu can be asked for again, so it need not hold up the workflow's next run.
-    unfinishedPolicy: HandlerUnfinishedPolicy.ABANDON,
+    unfinishedPolicy,
+  });
+  setHandler(progressUpdate, (turnId) => progress(state, turnId), {
+    validator: (turnId) => void z.string().parse(turnId),
+    unfinishedPolicy,
   });
 }
 
-async function askHost(state: ThreadState, inquiry: Inquiry): Promise<Finding> {
+async function inquire(state: ThreadState, inquiry: Inquiry): Promise<Finding> {
   // A process that is about to be ended could not answer.
   await condition(() => !state.retiring && !state.restarting);
   const { thread, host, turn, choices } = state;
   if (!host) return NO_SESSION;
-  const { inquire } = proxyActivities<HostActivities>({
+  const known = { agent: agentOf(state), sessionId: sessionOf(state)?.id, turnId: turn?.id };
+  const asked = { ...inquiry, ...known, thread, choices };
+  return (await ask(host, (activities) => activities.inquire(asked))) ?? NO_ANSWER;
+}
+
+async function progress(state: ThreadState, turnId: string): Promise<Progress> {
+  const { host, turn, retiring } = state;
+  if (!host || retiring || turn?.agent !== agentOf(state)) return {};
+  return (await ask(host, (activities) => activities.progress(turnId))) ?? {};
+}
+
+/** Undefined if the host fails or is away, or if its answer is forged. */
+async function ask<T>(
+  host: string,
+  call: (activities: HostActivities) => Promise<T>,
+): Promise<T | undefined> {
+  const activities = proxyActivities<HostActivities>({
     taskQueue: hostQueue(workflowInfo().taskQueue, host),
     scheduleToStartTimeout: '10s',
     startToCloseTimeout: '45s',
     retry: { maximumAttempts: 1 },
   });
-  const known = { agent: agentOf(state), sessionId: sessionOf(state)?.id, turnId: turn?.id };
   try {
-    return (await inquire({ ...inquiry, ...known, thread, choices })) ?? NO_ANSWER;
+    return await call(activities);
   } catch (error) {
     if (!(error instanceof ActivityFailure)) throw error;
     log.warn('An inquiry failed on its host', { cause: error.cause?.message });
-    return NO_ANSWER;
+    return undefined;
   }
 }

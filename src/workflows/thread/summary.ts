@@ -13,16 +13,16 @@ export function summary(state: ThreadState, rested = false): ThreadSummary {
     agent: agentOf(state),
     state: asking ? 'asking' : state.turn ? 'working' : quiet,
     host: state.host,
-    sessionId: sessionOf(state)?.id,
+    sessionId: state.session?.id,
     thread: state.thread,
   };
 }
 
 export function status(state: ThreadState): ThreadStatus {
   const { turn, muted, allowAll } = state;
-  const facts = sessionOf(state)?.facts ?? {};
+  const { id: sessionId, facts = {} } = sessionOf(state) ?? {};
   const waiting = stillWaiting(state).length;
-  return { ...summary(state), turnId: turn?.id, waiting, facts, muted, allowAll };
+  return { ...summary(state), turnId: turn?.id, sessionId, waiting, facts, muted, allowAll };
 }
 
 /** Keeps the thread's row in Temporal's lists up to date. */

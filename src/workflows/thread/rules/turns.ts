@@ -18,6 +18,7 @@ export function begin(state: ThreadState, id: string, now: number): void {
   if (before !== agent) {
     state.session = undefined;
     state.choices = {};
+    state.allowAll = false;
     state.needsRecap = true;
   }
   state.turn = {
