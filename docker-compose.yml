@@ -159,3 +159,4 @@ configs:
       [http]
       host = "0.0.0.0"
       port = 8420
+      console = false

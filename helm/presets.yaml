@@ -29,3 +29,7 @@ cursor:
   commands:
     - cursor-agent
   login: NO_OPEN_BROWSER=1 cursor-agent login
+antigravity:
+  commands:
+    - agy
+  login: agy acp --login

@@ -22,6 +22,7 @@ data:
       bot_token = "${DISCORD_BOT_TOKEN}"
 
     [http]
+      console = false
       host = "0.0.0.0"
       port = 8420
 

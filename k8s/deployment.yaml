@@ -24,7 +24,7 @@ spec:
         app.kubernetes.io/instance: longthread-kiro
         app.kubernetes.io/component: start
       annotations:
-        checksum/config: 627bbeedf008d5752bfcf8345a45d93cf07afcdf2daee4836e13253be2a64836
+        checksum/config: a3c4e2330fb468a0e875b3f7c9526c52668bb2e4b345add88e83be8d00e2abb7
         prometheus.io/port: "8420"
         prometheus.io/scrape: "true"
     spec:

@@ -8,7 +8,7 @@
   "name" .key
   "agent" (dict "working_dir" "/home/agent" "confine" "off")
   "temporal" dict
-  "http" (dict "host" "0.0.0.0" "port" 8420)
+  "http" (dict "host" "0.0.0.0" "port" 8420 "console" false)
 ) $given -}}
 {{- $_ := set . "config" $config -}}
 

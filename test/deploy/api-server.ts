@@ -12,11 +12,14 @@ export async function startApiServer() {
   await using stack = new AsyncDisposableStack();
   const { path: cwd } = stack.use(await mkdtempDisposable(join(tmpdir(), 'api-server-')));
   const env = { PATH: process.env.PATH, HOME: cwd, KUBECONFIG: join(cwd, 'kubeconfig') };
-  const launch = (line: string) =>
-    stack.adopt(
-      new Program(line.split(/\s+/), { cwd, env }),
-      async (p) => void (await p.stop('SIGKILL')),
-    );
+  function launch(line: string): Program {
+    const program = new Program(line.split(/\s+/), { cwd, env });
+    // Asked politely, the API server takes its time.
+    stack.defer(async () => {
+      await program.stop('SIGKILL');
+    });
+    return program;
+  }
   const [etcd, peer, port] = [await freePort(), await freePort(), await freePort()];
 
   const token = randomUUID();

@@ -34,7 +34,7 @@ describeNeeding(['helm'], 'the chart', () => {
     expect(settings.discord).toMatchObject({ bot_token: discord.botToken, allowed_channels: [ID] });
     expect(settings.agent).toMatchObject({ working_dir: '/home/agent', permissions: 'ask' });
     expect(settings.temporal.signing_key).toHaveLength(48);
-    expect(settings.http.console).toBeFalsy();
+    expect(settings.http.console).toBe(false);
     expect(settings.agentEnv).toEqual({ HOME: '/home/agent' });
 
     const pod = release.pod('Deployment/team-kiro');

@@ -25,7 +25,7 @@ describeNeeding(['docker-compose'], 'Compose', () => {
     );
     expect(discord.discord).toMatchObject({ bot_token: 'a-secret-token', allowed_users: IDS });
     expect(discord.slack).toBeUndefined();
-    expect(discord.http.console).toBeFalsy();
+    expect(discord.http.console).toBe(false);
 
     const slack = await workerSettings(
       'SLACK_BOT_TOKEN=xoxb-a-secret',

@@ -15,7 +15,7 @@ jest.setTimeout(300_000);
 
 const NEEDS = ['helm', 'docker-compose', 'tini', 'openssl'];
 /** Port 0 is any free one: all of these containers share this machine's loopback. */
-const HTTP = { host: '127.0.0.1', port: 0 };
+const HTTP = { host: '127.0.0.1', port: 0, console: false };
 
 /** A platform's values, as an operator would type them. */
 function valuesFor({ settings, channels }) {
@@ -42,21 +42,17 @@ describeNeeding(NEEDS, 'the packed tarball, run as a container', () => {
   test("the chart's one pod waits for its sidecar, hides its secrets and outlives a restart", async () => {
     await using stack = new AsyncDisposableStack();
     const discord = stack.use(await startDiscord());
-    const temporal = { port: await freePort(), ui_port: 0 };
+    const temporal = { port: await freePort(), ui_port: 0, console: false };
     const configToml = stringify({ http: HTTP, temporal, pool: { warm: 0 } });
     const kiro = { ...image.agent, discord: valuesFor(discord), configToml };
     const release = await render({ agents: { kiro } });
     const { containers, initContainers } = release.pod('Deployment/team-kiro');
-    async function startPod() {
-      const main = await runContainer(release, containers[0], 'one');
-      stack.use(main);
-      await main.until('Waiting for Temporal');
-      const sidecar = stack.use(await runContainer(release, initContainers[0], 'one'));
-      await main.until('Ready.');
-      return { main, sidecar };
-    }
+    const start = async ([container]) => stack.use(await runContainer(release, container, 'one'));
 
-    const { main, sidecar } = await startPod();
+    const main = await start(containers);
+    await main.until('Waiting for Temporal');
+    const sidecar = await start(initContainers);
+    await main.until('Ready.');
     const url = /Health: (\S+)\/readyz/.exec(main.stderr)[1];
     for (const probe of ['startupProbe', 'livenessProbe', 'readinessProbe']) {
       expect((await fetch(url + containers[0][probe].httpGet.path)).status).toBe(200);
@@ -77,7 +73,8 @@ describeNeeding(NEEDS, 'the packed tarball, run as a container', () => {
 
     expect([await main.stop(), await sidecar.stop()]).toEqual([0, 0]);
     thread.say('!history');
-    await startPod();
+    await start(initContainers);
+    await (await start(containers)).until('Ready.');
     await thread.shows('history: remember this');
   });
 
