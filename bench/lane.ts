@@ -8,7 +8,7 @@ import { startDiscord } from '../test/support/discord/simulator.ts';
 import type { SayOptions, Simulator } from '../test/support/simulator.ts';
 import type { AgentCommand } from './bridges/setup.ts';
 import { CONTENDERS, type Bridge, type ContenderName } from './contenders.ts';
-import { startSlackForPeers } from './peer-slack.ts';
+import { startSlack } from '../test/support/slack/simulator.ts';
 import { now, promptFor, tokensIn, type Report, type Script } from './script.ts';
 import { Turn } from './turn.ts';
 
@@ -16,7 +16,7 @@ export const ROUND_TRIP_MS = 50;
 
 export const PLATFORMS = {
   discord: () => startDiscord({ roundTripMs: ROUND_TRIP_MS, heartbeatMs: 41_250 }),
-  slack: () => startSlackForPeers({ roundTripMs: ROUND_TRIP_MS }),
+  slack: () => startSlack({ roundTripMs: ROUND_TRIP_MS }),
 };
 export type Platform = keyof typeof PLATFORMS;
 

@@ -40,7 +40,10 @@ export class SigningCodec implements PayloadCodec {
       if (signature && this.#verify({ data, metadata }, signature, context)) {
         return { data, metadata };
       }
-      this.#log.warn({ context }, 'Dropped a Temporal payload that lacks our signature');
+      // A Schedule hands each run the empty result of the one before, signed for that one.
+      if (data?.length) {
+        this.#log.warn({ context }, 'Dropped a Temporal payload that lacks our signature');
+      }
       return { metadata: { encoding: Buffer.from('binary/null') } };
     });
   }

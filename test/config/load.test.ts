@@ -59,7 +59,7 @@ describe('values', () => {
       reactions: { tool_display: 'compact', emojis: { coding: '👨‍💻' } },
     });
     expect(settings.slack).toBeUndefined();
-    expect(settings.http).toEqual({ host: '127.0.0.1' });
+    expect(settings.http).toEqual({ host: '127.0.0.1', console: true });
     expect(settings.temporal).toEqual({ namespace: 'default', retention_days: 30 });
   });
 

@@ -65,7 +65,7 @@ test.concurrent('/longthread answers privately at channel level', async () => {
   const room = bridge.on('slack');
   const slash = (text: string) => () => (room.chat as SlackSimulator).slash(text);
   const channel = room.say('a message to look at');
-  await channel.tellsPrivately(room.users.alice, 'The commands are: cancel', slash('help'));
+  await channel.tellsPrivately(room.users.alice, '/cancel', slash('help'));
   await channel.tellsPrivately(room.users.alice, 'works in a thread', slash('cancel'));
 });
 
