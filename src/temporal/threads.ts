@@ -94,8 +94,13 @@ export class Threads {
   }
 
   /** Undefined if the thread is not ours. Rejects if no worker answers. */
-  status(thread: ThreadRef): Promise<ThreadStatus | undefined> {
-    return ifOurs(this.#query(() => this.#handle(thread).query(statusQuery)));
+  async status(thread: ThreadRef): Promise<ThreadStatus | undefined> {
+    const handle = this.#handle(thread);
+    // A terminated workflow still answers queries, and would show its last turn as running for good.
+    const both = await ifOurs(
+      this.#query(() => Promise.all([handle.query(statusQuery), handle.describe()])),
+    );
+    return both?.[1].status.name === 'RUNNING' ? both[0] : undefined;
   }
 
   /** Undefined if the thread is not ours. Rejects if no worker answers. */

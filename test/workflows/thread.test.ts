@@ -141,6 +141,15 @@ test('a deleted thread ends its workflow, and a late copy of its first message s
   expect(t.chat).toContain('close session');
 });
 
+test('a terminated thread has no status', async () => {
+  await using t = await stage(env);
+  await t.send(prompt('a'));
+  await t.next();
+  await until(async () => expect((await t.threads.status(t.thread))?.state).toBe('working'));
+  await t.handle.terminate();
+  await until(async () => expect(await t.threads.status(t.thread)).toBeUndefined());
+});
+
 test('a host that leaves in a first turn names its session, and an inquiry leaves the turn alone', async () => {
   await using t = await stage(env);
   await t.send(prompt('a'));
