@@ -12,10 +12,19 @@ type Check = () => string | undefined | Promise<string | undefined>;
 /** The checks behind `/readyz`, by the name of their part. */
 export type Health = Map<string, Check>;
 
+export interface HttpServer extends Disposable {
+  url: string;
+  /** Says that the port has moved, if it has. */
+  note?: string;
+  /** Gives `app` every address but those of the probes, until the result is disposed of. */
+  mount(app: Hono): Disposable;
+}
+
 export async function serveHttp(
-  { host, port }: HttpSettings,
+  { host, port, console: hasConsole }: HttpSettings,
   { health, metrics }: { health: Health; metrics: Metrics },
-): Promise<Disposable & { url: string; note?: string }> {
+): Promise<HttpServer> {
+  let mounted: Hono | undefined;
   const app = new Hono()
     .get('/healthz', (c) => c.text('ok\n'))
     .get('/metrics', async (c) => c.text(await metrics.text()))
@@ -28,6 +37,11 @@ export async function serveHttp(
       );
       const problems = lines.join('');
       return problems ? c.text(problems, 503) : c.text('ready\n');
+    })
+    .all('*', (c) => {
+      if (mounted) return mounted.fetch(c.req.raw);
+      if (!hasConsole) return c.notFound();
+      return c.text('The console is not being served right now. Try again in a moment.\n', 503);
     });
 
   const reserved = await reservePort({
@@ -47,8 +61,13 @@ export async function serveHttp(
   return {
     url: `http://${isIPv6(host) ? `[${host}]` : host}:${reserved.port}`,
     note: reserved.note,
+    mount(added) {
+      mounted = added;
+      return { [Symbol.dispose]: () => (mounted = undefined) };
+    },
     [Symbol.dispose]() {
       server.close();
+      if ('closeAllConnections' in server) server.closeAllConnections();
       reserved[Symbol.dispose]();
     },
   };

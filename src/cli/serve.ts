@@ -2,8 +2,10 @@ import { flushCompileCache } from 'node:module';
 import { homedir } from 'node:os';
 import { loadSettings } from '../config/load.ts';
 import { createMask } from '../config/mask.ts';
+import { SetupError } from '../config/setup-error.ts';
 import { openStateDir } from '../config/state-dir.ts';
-import { loadPlatforms } from '../gateways/platforms.ts';
+import { loginToken } from '../console/login.ts';
+import { loadPlatforms, loadWeb } from '../gateways/platforms.ts';
 import type { Context } from './context.ts';
 import { serveHttp, type Health } from './http.ts';
 import { createLog } from './log.ts';
@@ -24,9 +26,18 @@ export async function serve(roles: Role[], file: string | undefined): Promise<vo
     home: homedir(),
   });
   const { settings } = loaded;
+  const standalone = roles.length > 1;
+  const hasWeb = standalone && settings.http.console;
+  if (!hasWeb && !settings.discord && !settings.slack) {
+    throw new SetupError(
+      'No chat platform is enabled. Add a [discord] or a [slack] section, as in config.example.toml. ' +
+        'The console’s own chat needs `longthread start` and [http] console = true.',
+    );
+  }
   await using stack = new AsyncDisposableStack();
   const stateDir = stack.use(await openStateDir(settings.state_dir));
-  const mask = createMask([...loaded.secrets, stateDir.signingKey]);
+  const signingKey = settings.temporal.signing_key ?? stateDir.signingKey;
+  const mask = createMask([...loaded.secrets, stateDir.signingKey, loginToken(signingKey)]);
   const log = await createLog(mask, loaded.env);
   for (const warning of loaded.warnings) log.warn(warning);
 
@@ -37,7 +48,7 @@ export async function serve(roles: Role[], file: string | undefined): Promise<vo
   const context: Context = {
     ...loaded,
     stateDir,
-    signingKey: settings.temporal.signing_key ?? stateDir.signingKey,
+    signingKey,
     mask,
     log,
     health,
@@ -50,18 +61,28 @@ export async function serve(roles: Role[], file: string | undefined): Promise<vo
   const http = stack.use(await serveHttp(settings.http, context));
   if (http.note) say(http.note);
   say(`Health: ${http.url}/readyz`);
-  const cli = await chooseServer(context, roles.length > 1);
+  const cli = await chooseServer(context, standalone);
   const agents = roles.includes('worker') ? await startPool(context, cli) : undefined;
-  const [connection, platforms] = await Promise.all([
-    startTemporal(context, cli),
-    loadPlatforms(settings, log),
-  ]);
+  const starting = Promise.all([startTemporal(context, cli), loadPlatforms(settings, log)]);
+  // Another server may be waited for a long time. Our own must be up before it can be stopped.
+  const started = await (cli ? starting : Promise.race([starting, stop.asked]));
+  if (!started) return;
+  const [connection, platforms] = started;
+  if (hasWeb) {
+    const web = { stateDir: stateDir.path, userName: loaded.env.USER || 'admin' };
+    platforms.push(stack.use(await loadWeb(web, log)));
+  }
   const temporal = { client: connection.client, bot: settings.name, closing: closing.signal, log };
   const worker =
     agents && (await startWorker(context, { agents, connection, temporal, platforms }));
   stack.defer(() => closing.abort());
-  if (roles.includes('gateway'))
-    await startGateways(context, temporal, platforms, connection.uiUrl);
+  if (roles.includes('gateway')) {
+    const services = await startGateways(context, temporal, platforms, connection.uiUrl);
+    if (settings.http.console) {
+      const { startConsole } = await import('./start-console.ts');
+      startConsole(context, { http, services, platforms });
+    }
+  }
   health.delete('longthread');
   say('Ready.');
   flushCompileCache();

@@ -1,4 +1,5 @@
 import { wait } from '../chat/persist.ts';
+import type { Services } from '../commands/command.ts';
 import { SetupError } from '../config/setup-error.ts';
 import type { ThreadRules } from '../contracts/signals.ts';
 import { startGateway } from '../gateways/gateway.ts';
@@ -13,13 +14,16 @@ import type { Context } from './context.ts';
 const FIRST_RETRY_MS = 5_000;
 const LONGEST_RETRY_MS = 300_000;
 
-/** Connects every platform. One that fails is fatal only if no other works. */
+/** What commands can reach on every platform. */
+export type SharedServices = Omit<Services, 'platform' | 'chat' | 'rules' | 'log'>;
+
+/** Connects every platform. It is fatal only if all those in the settings fail. */
 export async function startGateways(
   context: Context,
   temporal: TemporalAccess,
   platforms: Platform[],
   temporalUi: string | undefined,
-): Promise<void> {
+): Promise<SharedServices> {
   const { settings, signingKey, mask, closing, stack, health, say } = context;
   const searchable = await registerSearchAttributes(temporal);
   const threads = new Threads(temporal);
@@ -64,7 +68,11 @@ export async function startGateways(
   await syncSchedules(temporal, settings.cron.jobs, allRules);
 
   const problems = await Promise.all(platforms.map(connect));
-  if (problems.every(Boolean)) throw new SetupError(problems.join('\n'));
+  // The browser chat always works, and must not hide that a token is wrong.
+  const configured = problems.filter((_, index) => !platforms[index]?.routes);
+  if (configured.length > 0 && configured.every(Boolean)) {
+    throw new SetupError(configured.join('\n'));
+  }
   for (const [index, platform] of platforms.entries()) {
     const problem = problems[index];
     if (!problem) continue;
@@ -72,4 +80,5 @@ export async function startGateways(
       if (!closing.aborted) context.log.error({ err: error }, `Gave up on ${platform.label}`);
     });
   }
+  return services;
 }

@@ -1,7 +1,9 @@
+import type { Hono } from 'hono';
 import type { Logger } from 'pino';
 import type { Chat } from '../chat/chat.ts';
 import type { Listener } from '../chat/listener.ts';
 import type { AccessSettings, Settings } from '../config/settings.ts';
+import type { WebOptions } from './web/platform.ts';
 
 export interface Platform {
   name: string;
@@ -9,6 +11,16 @@ export interface Platform {
   access: AccessSettings;
   chat: Chat;
   createListener(): Listener;
+  /** The API of the one platform that we serve ourselves, in the console. */
+  routes?: Hono;
+}
+
+/** The browser chat. It has no settings, and keeps its messages in the state folder. */
+export async function loadWeb(options: WebOptions, log: Logger): Promise<Platform & Disposable> {
+  const { openWeb } = await import('./web/platform.ts');
+  const { ACCESS } = await import('./web/places.ts');
+  const { listener, ...web } = openWeb(options, log);
+  return { ...web, name: 'web', label: 'Browser', access: ACCESS, createListener: () => listener };
 }
 
 /** The configured platforms. Each library is large, and is loaded only if it is used. */

@@ -10,9 +10,13 @@ export function approvals(promises: Promises): void {
     expect(card.buttons.toSorted()).toEqual(['Allow all in this thread', 'Allow once', 'Deny']);
     expect(card.pinged).toContain(alice);
 
-    await thread.tellsPrivately(mallory, 'not allowed', () => thread.click('Allow once', mallory));
+    if (room.has('people')) {
+      await thread.tellsPrivately(mallory, 'not allowed', () =>
+        thread.click('Allow once', mallory),
+      );
+    }
     await thread.click('Allow once', bob);
-    await thread.shows(/make build.*Allowed once by bob/is);
+    await thread.shows(new RegExp(`make build.*Allowed once by ${room.nameOf(bob)}`, 'is'));
     await thread.shows(/🔐.*make deploy/s);
     await thread.tellsPrivately(bob, 'already answered', () =>
       room.chat.click(card, 'Allow once', { user: bob }),

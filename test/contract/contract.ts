@@ -1,12 +1,24 @@
 import { randomUUID } from 'node:crypto';
 import { afterAll, beforeAll, test } from '@jest/globals';
-import { PLATFORMS, Room, startBridge } from '../support/conversation.ts';
-import type { Bridge, BridgeOptions, Thread } from '../support/conversation.ts';
+import { CAPABILITIES, Room, startBridge } from '../support/conversation.ts';
+import type {
+  AnyPlatform,
+  Bridge,
+  BridgeOptions,
+  Capability,
+  Thread,
+} from '../support/conversation.ts';
 
 const TIMEOUT_MS = 120_000;
+const ALL = Object.keys(CAPABILITIES) as AnyPlatform[];
+
+type Declare = (title: string, conversation: (room: Room) => Promise<void>) => void;
 
 /** Declares one test for each platform. A conversation never learns which one it is on. */
-export type Promises = (title: string, conversation: (room: Room) => Promise<void>) => void;
+export type Promises = Declare & {
+  /** The same, for the platforms that have all of these. */
+  needing: (...needs: Capability[]) => Declare;
+};
 
 /**
  * Starts one longthread for all platforms and all of a file's tests, which then run side by side
@@ -17,22 +29,31 @@ export function contract(
   options: BridgeOptions & { inTurn?: boolean; bothChannels?: boolean },
 ): Promises {
   let bridge: Bridge;
-  beforeAll(async () => void (bridge = await startBridge(options)), TIMEOUT_MS);
+  beforeAll(
+    async () => void (bridge = await startBridge({ platforms: ALL, ...options })),
+    TIMEOUT_MS,
+  );
   afterAll(() => bridge?.[Symbol.asyncDispose]());
 
   let declared = 0;
-  return (title, conversation) => {
-    const usesOther = options.bothChannels && declared++ % 2 === 1;
-    (options.inTurn ? test : test.concurrent).each(PLATFORMS)(
-      `${title} (%s)`,
-      (platform) => {
-        const room = new Room(bridge.on(platform).chat, bridge.agent, bridge.longthread);
-        if (usesOther) room.channel = room.chat.channels.other;
-        return conversation(room);
-      },
-      TIMEOUT_MS,
-    );
-  };
+  const needing: Promises['needing'] =
+    (...needs) =>
+    (title, conversation) => {
+      const able = (options.platforms ?? ALL).filter((platform) =>
+        needs.every((need) => CAPABILITIES[platform].includes(need)),
+      );
+      const usesOther = options.bothChannels && declared++ % 2 === 1;
+      (options.inTurn ? test : test.concurrent).each(able)(
+        `${title} (%s)`,
+        (platform) => {
+          const room = new Room(bridge.on(platform).chat, bridge.agent, bridge.longthread);
+          if (usesOther) room.channel = room.chat.channels.other;
+          return conversation(room);
+        },
+        TIMEOUT_MS,
+      );
+    };
+  return Object.assign(needing(), { needing });
 }
 
 /** A line of script that holds the agent until `open` is called. */

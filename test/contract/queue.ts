@@ -22,7 +22,7 @@ export function queue(promises: Promises): void {
           .join()
           .match(/"sender_name":"\w+"/g)
           ?.join(),
-      ).toMatch(/alice.*bob.*alice/);
+      ).toMatch(new RegExp(`alice.*${room.nameOf(room.users.bob)}.*alice`));
     },
   );
 
@@ -63,9 +63,11 @@ export function queue(promises: Promises): void {
   promises('Stop ends its own turn, for those who may prompt, and no later one', async (room) => {
     const { thread } = await busyThread(room);
     const { mallory, bob } = room.users;
-    await thread.tellsPrivately(mallory, 'not allowed', () => thread.click('Stop', mallory));
+    if (room.has('people')) {
+      await thread.tellsPrivately(mallory, 'not allowed', () => thread.click('Stop', mallory));
+    }
     const reply = await thread.click('Stop', bob);
-    await thread.shows(/Stopped by bob/i);
+    await thread.shows(new RegExp(`Stopped by ${room.nameOf(bob)}`, 'i'));
     await thread.settled();
     thread.say('!say again\n!gate never');
     await thread.shows('again');
@@ -73,7 +75,7 @@ export function queue(promises: Promises): void {
       room.chat.click(reply, 'Stop', { user: bob }),
     );
     thread.mention('/cancel');
-    await thread.shows(/Stopped by alice/i);
+    await thread.shows(/again.*Stopped by alice/is);
   });
 
   promises('an agent that ignores a cancel is ended, with all that it started', async (room) => {

@@ -10,7 +10,7 @@ export function threads(promises: Promises): void {
     expect(await thread.settled()).toBe('echo: hello\nhistory: hello');
   });
 
-  promises('talk between people is not for the bot', async (room) => {
+  promises.needing('people', 'channels')('talk between people is not for the bot', async (room) => {
     const chatter = room.say('lunch?');
     chatter.say('yes', { user: room.users.bob });
     const thread = room.mention('hello');
@@ -22,48 +22,57 @@ export function threads(promises: Promises): void {
     expect(chatter.botTexts()).toEqual([]);
   });
 
-  promises('a mention adopts an existing thread, and the agent gets a recap', async (room) => {
-    const thread = room.say('the build is red');
-    thread.say('since Tuesday', { user: room.users.bob });
-    const saidAt = Date.now();
-    await thread.until('the clock to move on', () => Date.now() > saidAt + 1);
-    thread.mention('why?');
-    await thread.shows('echo: why?');
-    expect(lastBlocks(thread)[0]).toMatch(/^<thread_history>.*the build is red.*since Tuesday/s);
-    thread.say('thanks');
-    await thread.shows('echo: thanks');
-    expect(heard(thread)).toEqual(['why?', 'thanks']);
-    expect(lastBlocks(thread).join()).not.toContain('thread_history');
-  });
+  promises.needing('channels')(
+    'a mention adopts an existing thread, and the agent gets a recap',
+    async (room) => {
+      const thread = room.say('the build is red');
+      thread.say('since Tuesday', { user: room.users.bob });
+      const saidAt = Date.now();
+      await thread.until('the clock to move on', () => Date.now() > saidAt + 1);
+      thread.mention('why?');
+      await thread.shows('echo: why?');
+      expect(lastBlocks(thread)[0]).toMatch(/^<thread_history>.*the build is red.*since Tuesday/s);
+      thread.say('thanks');
+      await thread.shows('echo: thanks');
+      expect(heard(thread)).toEqual(['why?', 'thanks']);
+      expect(lastBlocks(thread).join()).not.toContain('thread_history');
+    },
+  );
 
-  promises('a direct message needs no mention, but a listed sender', async (room) => {
-    const refused = room.say('let me in', { direct: true, user: room.users.mallory });
-    const thread = room.say('psst', { direct: true });
-    await thread.shows('echo: psst');
-    thread.say('!history');
-    await thread.shows('history: psst');
-    await refused.reacts('🚫');
-    expect(refused.botTexts()).toEqual([]);
-  });
+  promises.needing('people', 'channels')(
+    'a direct message needs no mention, but a listed sender',
+    async (room) => {
+      const refused = room.say('let me in', { direct: true, user: room.users.mallory });
+      const thread = room.say('psst', { direct: true });
+      await thread.shows('echo: psst');
+      thread.say('!history');
+      await thread.shows('history: psst');
+      await refused.reacts('🚫');
+      expect(refused.botTexts()).toEqual([]);
+    },
+  );
 
-  promises('the agent is told who speaks, where, and in reply to what', async (room) => {
-    const quote = room.say('ship it on Friday').first;
-    const thread = room.mention('is that wise?', { user: room.users.bob, quote });
-    await thread.shows('echo: is that wise?');
-    const [context = '', quoted, text] = lastBlocks(thread);
-    expect(JSON.parse(context.replaceAll(/<\/?sender_context>/g, ''))).toMatchObject({
-      sender_id: room.users.bob,
-      sender_name: 'bob',
-      display_name: expect.stringMatching(/bob/i),
-      channel: room.chat.platform,
-      channel_id: room.channel,
-      thread_id: thread.first.id,
-      is_bot: false,
-      timestamp: expect.stringMatching(/^\d{4}-\d\d-\d\dT/),
-    });
-    expect(quoted).toMatch(/alice: ship it on Friday/i);
-    expect(text).toBe('is that wise?');
-  });
+  promises.needing('people', 'channels')(
+    'the agent is told who speaks, where, and in reply to what',
+    async (room) => {
+      const quote = room.say('ship it on Friday').first;
+      const thread = room.mention('is that wise?', { user: room.users.bob, quote });
+      await thread.shows('echo: is that wise?');
+      const [context = '', quoted, text] = lastBlocks(thread);
+      expect(JSON.parse(context.replaceAll(/<\/?sender_context>/g, ''))).toMatchObject({
+        sender_id: room.users.bob,
+        sender_name: 'bob',
+        display_name: expect.stringMatching(/bob/i),
+        channel: room.chat.platform,
+        channel_id: room.channel,
+        thread_id: thread.first.id,
+        is_bot: false,
+        timestamp: expect.stringMatching(/^\d{4}-\d\d-\d\dT/),
+      });
+      expect(quoted).toMatch(/alice: ship it on Friday/i);
+      expect(text).toBe('is that wise?');
+    },
+  );
 
   promises('an event that is delivered again is answered once', async (room) => {
     const thread = room.mention('once');
@@ -75,13 +84,16 @@ export function threads(promises: Promises): void {
     expect(heard(thread)).toEqual(['once', 'next']);
   });
 
-  promises('once another bot has spoken in a thread, a mention is needed', async (room) => {
-    const thread = room.mention('hello');
-    await thread.shows('echo: hello');
-    thread.mention('bots are off by default', { user: room.users.otherBot });
-    thread.say('for either of you');
-    thread.mention('for you');
-    await thread.shows('echo: for you');
-    expect(heard(thread)).toEqual(['hello', 'for you']);
-  });
+  promises.needing('bots')(
+    'once another bot has spoken in a thread, a mention is needed',
+    async (room) => {
+      const thread = room.mention('hello');
+      await thread.shows('echo: hello');
+      thread.mention('bots are off by default', { user: room.users.otherBot });
+      thread.say('for either of you');
+      thread.mention('for you');
+      await thread.shows('echo: for you');
+      expect(heard(thread)).toEqual(['hello', 'for you']);
+    },
+  );
 }

@@ -5,16 +5,27 @@ import { ScriptedAgent } from './scripted-agent-handle.ts';
 import type { SayOptions, SeenMessage, Simulator } from './simulator.ts';
 import { startSlack, type SlackOptions } from './slack/simulator.ts';
 import { until } from './until.ts';
+import { WebDriver } from './web/simulator.ts';
 
 const SIMULATORS = { discord: startDiscord, slack: startSlack };
-export type Platform = keyof typeof SIMULATORS;
-export const PLATFORMS = Object.keys(SIMULATORS) as Platform[];
+/** The platforms that have a section in the settings, and a simulator. */
+export const PLATFORMS = Object.keys(SIMULATORS) as (keyof typeof SIMULATORS)[];
+export type Platform = (typeof PLATFORMS)[number];
+export type AnyPlatform = Platform | 'web';
+
+/** `channels`: talk outside our threads, and DMs. `access`: the keys of a platform's section. */
+export type Capability = 'people' | 'bots' | 'channels' | 'access';
+export const CAPABILITIES: Record<AnyPlatform, Capability[]> = {
+  discord: ['people', 'bots', 'channels', 'access'],
+  slack: ['people', 'bots', 'channels', 'access'],
+  web: [],
+};
 
 const PATIENCE_MS = 30_000;
 
 export interface BridgeOptions {
-  /** Default: all of them, in one process. */
-  platforms?: Platform[];
+  /** Default: `PLATFORMS`, in one process. */
+  platforms?: AnyPlatform[];
   simulator?: DiscordOptions & SlackOptions;
   /** Keys for each platform's section, over those of `section`. */
   access?: (chat: Simulator) => object;
@@ -29,7 +40,7 @@ export async function prepareBridge(options: BridgeOptions = {}) {
   const stack = new AsyncDisposableStack();
   const chats: Simulator[] = [];
   for (const platform of options.platforms ?? PLATFORMS) {
-    chats.push(stack.use(await SIMULATORS[platform](options.simulator)));
+    if (platform !== 'web') chats.push(stack.use(await SIMULATORS[platform](options.simulator)));
   }
   const agent = stack.use(new ScriptedAgent());
   const config: Record<string, any> = Object.assign(
@@ -37,13 +48,20 @@ export async function prepareBridge(options: BridgeOptions = {}) {
     ...chats.map((chat) => section(chat, options.access?.(chat))),
   );
   const longthread = stack.use(new Longthread(config));
+  if (options.platforms?.includes('web')) {
+    // The browser chat calls its admin by this name.
+    longthread.env.USER = 'alice';
+    chats.push(
+      stack.use(new WebDriver(() => (longthread.isRunning ? longthread.consoleLink : ''))),
+    );
+  }
   const rooms = chats.map((chat) => new Room(chat, agent, longthread));
   return {
     agent,
     longthread,
     config,
     rooms,
-    on: (platform: Platform) => rooms.find(({ chat }) => chat.platform === platform)!,
+    on: (platform: AnyPlatform) => rooms.find(({ chat }) => chat.platform === platform)!,
     [Symbol.asyncDispose]: () => stack.disposeAsync(),
   };
 }
@@ -76,6 +94,15 @@ export class Room {
     this.users = chat.users;
     this.bot = chat.mention(chat.users.bot);
     this.channel = chat.channels.main;
+  }
+
+  has(capability: Capability): boolean {
+    return CAPABILITIES[this.chat.platform as AnyPlatform].includes(capability);
+  }
+
+  /** Without `people`, bob is alice. */
+  nameOf(userId: string): string | undefined {
+    return Object.entries(this.users).find(([, id]) => id === userId)?.[0];
   }
 
   /** Writes at channel level, as alice unless told otherwise. */
@@ -191,9 +218,9 @@ export class Thread {
   }
 
   #describe(): string {
-    const { chat, users, longthread } = this.#room;
+    const { chat, longthread } = this.#room;
     const lines = chat.messages(this.id).map(({ author, text, buttons, reactions }) => {
-      const name = Object.entries(users).find(([, id]) => id === author)?.[0];
+      const name = this.#room.nameOf(author);
       const marks = [...buttons.map((label) => `[${label}]`), ...reactions].join(' ');
       return `  ${name}: ${JSON.stringify(text.slice(0, 400))} ${marks}`;
     });

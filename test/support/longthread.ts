@@ -55,6 +55,11 @@ export class Longthread implements AsyncDisposable {
     return /Health: (http:[^ ]+)\/readyz/.exec(this.stdout)?.[1] ?? '';
   }
 
+  /** The console's link, with its token. */
+  get consoleLink(): string {
+    return /^Console: (\S+)\n/m.exec(this.stdout)?.[1] ?? '';
+  }
+
   /** The embedded server's. */
   get temporalAddress(): string {
     return /embedded on ([\d.:]+)/.exec(this.stdout)?.[1] ?? '';
