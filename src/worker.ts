@@ -4,6 +4,7 @@ import { chatActivities } from './activities/chat.ts';
 import { cronActivities } from './activities/cron.ts';
 import { hostActivities, placementActivities } from './activities/host.ts';
 import type { ActivityParts } from './activities/parts.ts';
+import { workspaceActivities } from './activities/workspaces.ts';
 import { hostQueue, sharedQueue } from './contracts/ids.ts';
 import { workflowBundle } from './temporal/bundle.ts';
 import type { TemporalConnection } from './temporal/connection.ts';
@@ -41,6 +42,7 @@ export async function startWorkers(
         ...placementActivities(host),
         ...cronActivities(parts),
         ...authActivities(parts),
+        ...workspaceActivities(parts),
       },
       // By default, a dead worker keeps its threads' next tasks for 10 s.
       stickyQueueScheduleToStartTimeout: '1s',
@@ -51,7 +53,7 @@ export async function startWorkers(
     Worker.create({
       ...common,
       taskQueue: hostQueue(sharedQueue(bot), host.name),
-      activities: hostActivities(host),
+      activities: { ...hostActivities(host), ...workspaceActivities(parts) },
     }),
   ]);
   const runs = workers.map((worker) => worker.run());

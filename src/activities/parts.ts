@@ -6,12 +6,14 @@ import type { Mask } from '../config/mask.ts';
 import type { Settings } from '../config/settings.ts';
 import type { TemporalAccess, Threads } from '../temporal/threads.ts';
 import type { Host } from '../turns/host.ts';
+import type { Workspaces } from '../workspaces/index.ts';
 
 /** What a worker's activities are built from. */
 export interface ActivityParts {
   host: Host;
   pool: Pool;
   confinement: Confinement;
+  workspaces: Workspaces;
   chats: Chats;
   threads: Threads;
   temporal: TemporalAccess;

@@ -1,15 +1,18 @@
+import { homedir } from 'node:os';
 import type { ActivityParts } from '../activities/parts.ts';
 import { workflowLink } from '../activities/workflow-link.ts';
 import { prepareConfinement } from '../agents/confinement.ts';
 import { Pool } from '../agents/pool.ts';
 import { ChatError, type Chats } from '../chat/chat.ts';
 import { reservePort } from '../config/ports.ts';
+import { followProjects } from '../config/projects.ts';
 import type { Platform } from '../gateways/platforms.ts';
 import { installRuntime, type TemporalConnection } from '../temporal/connection.ts';
 import { Threads, type TemporalAccess } from '../temporal/threads.ts';
 import { Host } from '../turns/host.ts';
 import { Journal } from '../turns/journal.ts';
 import { startWorkers, type Workers } from '../worker.ts';
+import { Workspaces } from '../workspaces/index.ts';
 import type { Context } from './context.ts';
 
 type Agents = Pick<ActivityParts, 'pool' | 'confinement'>;
@@ -85,11 +88,32 @@ export async function startWorker(
   const metricsAddress = `127.0.0.1:${stack.use(await reservePort(request)).port}`;
   installRuntime(log, metricsAddress);
   const meter = context.metrics.watchWorker(pool, `http://${metricsAddress}/metrics`);
-  const host = new Host({ meter, name, pool, chats, journal, link, settings, mask, log });
+  const projects = followProjects({ ...context, home: homedir() }, log);
+  const workspaces = new Workspaces({ ...context, ...agents, projects });
+  const host = new Host({
+    workspaces,
+    meter,
+    name,
+    pool,
+    chats,
+    journal,
+    link,
+    settings,
+    mask,
+    log,
+  });
   host.recover();
 
   const workers = stack.use(
-    await startWorkers(connection, { ...context, ...agents, host, chats, threads, temporal }),
+    await startWorkers(connection, {
+      ...context,
+      ...agents,
+      host,
+      workspaces,
+      chats,
+      threads,
+      temporal,
+    }),
   );
   // The host lets go first, so that the workers have no activity left to wait for.
   stack.use(host);

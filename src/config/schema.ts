@@ -4,6 +4,7 @@ import { agentSchema, defaultAgentName } from './agent.ts';
 import { cronSchema } from './cron.ts';
 import * as field from './fields.ts';
 import { discordSchema, slackSchema } from './platforms.ts';
+import { projectsSchema } from './projects.ts';
 
 const pool = field.section({
   max_sessions: field.wholeNumber(10, 1),
@@ -111,6 +112,7 @@ const fileKeys = field.section({
   markdown: field.withDefaults(markdown),
   stt: field.withDefaults(stt),
   cron: cronSchema,
+  projects: projectsSchema,
   temporal: field.withDefaults(temporal),
   http: field.withDefaults(http),
 });
