@@ -13,3 +13,6 @@ execFileSync(join(ROOT, 'node_modules/.bin/tsc'), ['--noEmit', 'false', '--noChe
 
 const { SHIPPED_BUNDLE, writeBundle } = await import('../src/temporal/bundle.ts');
 await writeBundle(SHIPPED_BUNDLE);
+
+const { SHIPPED_ASSETS, writeAssets } = await import('../src/console/assets.ts');
+await writeAssets(SHIPPED_ASSETS);
