@@ -4,7 +4,6 @@ import { loadSettings } from '../config/load.ts';
 import { createMask } from '../config/mask.ts';
 import { SetupError } from '../config/setup-error.ts';
 import { openStateDir } from '../config/state-dir.ts';
-import { loginToken } from '../console/login.ts';
 import { loadPlatforms, loadWeb } from '../gateways/platforms.ts';
 import type { Context } from './context.ts';
 import { serveHttp, type Health } from './http.ts';
@@ -37,7 +36,12 @@ export async function serve(roles: Role[], file: string | undefined): Promise<vo
   await using stack = new AsyncDisposableStack();
   const stateDir = stack.use(await openStateDir(settings.state_dir));
   const signingKey = settings.temporal.signing_key ?? stateDir.signingKey;
-  const mask = createMask([...loaded.secrets, stateDir.signingKey, loginToken(signingKey)]);
+  const secrets = [...loaded.secrets, stateDir.signingKey];
+  if (settings.http.console) {
+    const { loginToken } = await import('../console/login.ts');
+    secrets.push(loginToken(signingKey));
+  }
+  const mask = createMask(secrets);
   const log = await createLog(mask, loaded.env);
   for (const warning of loaded.warnings) log.warn(warning);
 

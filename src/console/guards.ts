@@ -63,10 +63,16 @@ export function loggedIn(signingKey: string): MiddlewareHandler {
 }
 
 export function atMost(megabytes: number): MiddlewareHandler {
-  return bodyLimit({
+  const limit = bodyLimit({
     maxSize: megabytes * 2 ** 20,
     onError: () => {
       throw new HTTPException(413, { message: `That is over the limit of ${megabytes} MB.` });
     },
   });
+  return (c, next) => {
+    // `bodyLimit` copies a request of unknown length, which fails for the Node adapter's stand-in.
+    const { url, method, headers, body, signal } = c.req.raw;
+    c.req.raw = new Request(url, { method, headers, body, signal, duplex: 'half' });
+    return limit(c, next);
+  };
 }

@@ -172,9 +172,10 @@ export class WebDriver implements Simulator {
           }
         }
       } catch {
-        // The bot is away. Its port may go to another program, so it is not called until it is back.
-        this.#api = undefined;
+        // The bot is away.
       }
+      // Its port may go to another program, so it is not called until it is back.
+      this.#api = undefined;
     }
   }
 

@@ -1,9 +1,9 @@
-import type { VNode } from 'preact';
+import type { ComponentChild, VNode } from 'preact';
 import type { Block, Post } from '../../../chat/post.ts';
 import { textOf } from '../../../gateways/web/wire.ts';
 import { Icon } from '../design/icon.tsx';
 import { Code } from './code.tsx';
-import { Markdown } from './markdown.tsx';
+import { link, Markdown } from './markdown.tsx';
 
 const STEP_ICONS = { pending: 'ring', running: 'spinner', done: 'check', failed: 'close' } as const;
 
@@ -29,9 +29,15 @@ function draw(block: Block, isGrowing: boolean): VNode {
     case 'quote':
       return <blockquote class="plain">{block.text}</blockquote>;
     case 'note':
-      return <p class="plain note">{block.text}</p>;
+      return <p class="plain note">{linked(block.text)}</p>;
     case 'text':
     case 'line':
-      return <p class="plain">{textOf({ blocks: [block] })}</p>;
+      return <p class="plain">{linked(textOf({ blocks: [block] }))}</p>;
   }
+}
+
+/** Other platforms make a bare address clickable, and the bot's words count on that. */
+function linked(text: string): ComponentChild[] {
+  const parts = text.split(/(https?:\/\/\S*[^\s.,;:!?)])/);
+  return parts.map((part, index) => (index % 2 === 1 ? link(part, part) : part));
 }

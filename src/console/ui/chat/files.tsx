@@ -34,8 +34,10 @@ function StoredFile({ file }: { file: Attachment }): VNode {
       href: await fetchCopy(),
       download: file.name,
     }).click();
-  useEffect(() => void (isPicture && run(fetchCopy)), []);
-  useEffect(() => () => void (copy && URL.revokeObjectURL(copy)), [copy]);
+  useEffect(() => {
+    if (isPicture) run(fetchCopy);
+  }, []);
+  useEffect(() => (copy ? () => URL.revokeObjectURL(copy) : undefined), [copy]);
 
   return (
     <>

@@ -73,7 +73,7 @@ function draw(node: Nodes, links: Definition[]): ComponentChild {
   }
 }
 
-function link(address: string, label: ComponentChild): VNode {
+export function link(address: string, label: ComponentChild): VNode {
   const url = URL.parse(address);
   if (!url || !SAFE_PROTOCOLS.includes(url.protocol)) return <span title={address}>{label}</span>;
   return (
