@@ -18,5 +18,8 @@ export const FORMS: readonly Form[] = [
 ];
 
 function words(block: Block): string {
+  if (block.kind === 'line') {
+    return block.parts.map((part) => (typeof part === 'string' ? part : `@${part.name}`)).join('');
+  }
   return block.kind === 'step' ? `${block.title} (${block.state})` : block.text;
 }

@@ -1,6 +1,6 @@
 import { ChatError, type Chat, type ChatFormat, type PastMessage } from '../../src/chat/chat.ts';
 import type { MessageRef, ThreadRef } from '../../src/chat/places.ts';
-import type { Block, Draft, Post } from '../../src/chat/post.ts';
+import type { Block, Draft, Post, Upload } from '../../src/chat/post.ts';
 
 export const THREAD: ThreadRef = {
   platform: 'memory',
@@ -11,6 +11,8 @@ export const THREAD: ThreadRef = {
 };
 
 export function wordsOf(block: Block): string {
+  if (block.kind === 'line')
+    return block.parts.map((part) => (typeof part === 'string' ? part : `<@${part.id}>`)).join('');
   return block.kind === 'step' ? `[${block.state}] ${block.title}` : block.text;
 }
 
@@ -19,6 +21,7 @@ export const BY_LENGTH: ChatFormat = {
   capacity: 2000,
   maxBlocks: 50,
   drawsTables: false,
+  uploadBytes: 2 ** 20,
   measure: (block) => wordsOf(block).length + 1,
 };
 
@@ -27,6 +30,7 @@ export const BY_BYTES: ChatFormat = {
   capacity: 4000,
   maxBlocks: 10,
   drawsTables: true,
+  uploadBytes: 2 ** 20,
   measure: (block) => Buffer.byteLength(wordsOf(block).replaceAll(/[<>&]/g, '&amp;')) + 1,
 };
 
@@ -50,6 +54,7 @@ export class MemoryChat implements Chat {
   /** The calls that took effect. */
   readonly calls: Call[] = [];
   readonly titles = new Map<string, string>();
+  readonly uploads = new Map<string, { thread: ThreadRef; file: Upload; caption?: string }>();
   readonly working = new Set<string>();
   /** Runs while a call waits for its turn, before its draft is rendered. */
   queue: (method: string) => unknown = () => undefined;
@@ -112,6 +117,16 @@ export class MemoryChat implements Chat {
     return this.#write({ method: 'edit', messageId }, draft, (post) => {
       this.#find(messageId).post = post;
     });
+  }
+
+  upload(thread: ThreadRef, key: string, file: Upload, caption?: string): Promise<void> {
+    return this.#call({ method: 'upload' }, () => {
+      this.uploads.getOrInsert(key, { thread, file, caption });
+    });
+  }
+
+  renameThread(thread: ThreadRef, title: string): Promise<void> {
+    return this.#call({ method: 'renameThread' }, () => void this.titles.set(thread.id, title));
   }
 
   remove(_: ThreadRef, messageId: string): Promise<void> {

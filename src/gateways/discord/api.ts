@@ -1,8 +1,10 @@
-import { RateLimitError, REST, RESTEvents, type RequestMethod, type RouteLike } from 'discord.js';
+import { RateLimitError, RequestMethod, REST, RESTEvents, Routes } from 'discord.js';
+import type { APIApplication, APIUser, RawFile, RouteLike } from 'discord.js';
 import { Budget, type Priority, type RateLimit } from '../../chat/budget.ts';
 import { wait } from '../../chat/persist.ts';
 import type { DiscordSettings } from '../../config/settings.ts';
 import { toChatError } from './errors.ts';
+import type { Get } from './pages.ts';
 
 /** https://discord.com/developers/docs/topics/rate-limits#global-rate-limit */
 const GLOBAL_LIMIT: RateLimit = { limit: 50, perMs: 1000, reserve: 5 };
@@ -19,7 +21,10 @@ export interface Call {
   query?: Record<string, string>;
   /** Called for each try, as it leaves. */
   body?: () => unknown;
+  files?: RawFile[];
   signal?: AbortSignal;
+  /** A longer wait for a rate limit fails the call, with the `RateLimitError` as its cause. */
+  maxWaitMs?: number;
   /** Calls of one lane take turns with those of other lanes. */
   lane: string;
   priority: () => Priority;
@@ -31,6 +36,10 @@ export function apiUrl(settings: DiscordSettings): string {
   return settings.api_url.replace(/\/$/, '');
 }
 
+function unhurried(lane: string): Pick<Call, 'lane' | 'priority'> {
+  return { lane, priority: () => 'normal' };
+}
+
 /** Discord's REST API, paced by our own budgets so that what waits can still change. */
 export class PacedApi {
   readonly #rest: REST;
@@ -39,6 +48,8 @@ export class PacedApi {
   readonly #budgets = new Map<string, Budget>();
   #sweptAt = performance.now();
   #clockOffsetMs = 0;
+  #botId: string | undefined;
+  #applicationId: string | undefined;
 
   constructor(settings: DiscordSettings) {
     this.#token = settings.bot_token;
@@ -60,8 +71,26 @@ export class PacedApi {
     return ours + this.#clockOffsetMs;
   }
 
+  async ownId(): Promise<string> {
+    return (this.#botId ??= (await this.get<APIUser>(Routes.user())).id);
+  }
+
+  async applicationId(): Promise<string> {
+    this.#applicationId ??= (await this.get<APIApplication>(Routes.currentApplication())).id;
+    return this.#applicationId;
+  }
+
+  readonly get: Get = <T>(route: RouteLike, query?: Record<string, string>) =>
+    this.call<T>({ method: RequestMethod.Get, route, query, ...unhurried(route) });
+
+  /** A write that is in no hurry, and whose body does not change. */
+  send<T>(method: RequestMethod, route: RouteLike, body?: object): Promise<T> {
+    return this.call({ method, route, body: () => body, ...unhurried(route) });
+  }
+
   /** Waits for its turn, sits out 429s, and rejects with a `ChatError`. */
-  async call<T>({ method, route, query, body, signal, lane, priority, limit }: Call): Promise<T> {
+  async call<T>(call: Call): Promise<T> {
+    const { method, route, query, body, files, signal, lane, priority, limit } = call;
     const takeTurn = async (): Promise<void> => {
       if (limit) await this.#budget(limit).take(lane, priority);
       await this.#global.take(lane, priority);
@@ -73,6 +102,7 @@ export class PacedApi {
         fullRoute: route,
         query: new URLSearchParams(query),
         body: body?.(),
+        files,
         signal,
       };
       try {
@@ -82,6 +112,7 @@ export class PacedApi {
       } catch (error) {
         if (!(error instanceof RateLimitError)) throw toChatError(error);
         const waitMs = Math.max(error.retryAfter, error.timeToReset);
+        if (waitMs > (call.maxWaitMs ?? Infinity)) throw toChatError(error);
         const budget = error.global ? this.#global : limit && this.#budget(limit);
         // These are equal when the library, going by earlier headers, sent nothing. That is no
         // reason to slow down, and the call keeps its turn.

@@ -1,21 +1,28 @@
-import { RequestMethod, RESTJSONErrorCodes as Code, Routes } from 'discord.js';
-import type { APIChannel, APIMessage, APIUser, RouteLike } from 'discord.js';
+import { RateLimitError, RequestMethod, RESTJSONErrorCodes as Code, Routes } from 'discord.js';
+import type { APIChannel, APIMessage } from 'discord.js';
 import type { Logger } from 'pino';
 import type { Priority } from '../../chat/budget.ts';
-import type { Chat, PastMessage } from '../../chat/chat.ts';
+import { ChatError, type Chat, type PastMessage } from '../../chat/chat.ts';
+import type { Hub } from '../../chat/hub.ts';
 import type { MessageRef, ThreadRef } from '../../chat/places.ts';
-import type { Draft, Post } from '../../chat/post.ts';
+import { plain, type Draft, type Post, type Upload } from '../../chat/post.ts';
 import type { DiscordSettings } from '../../config/settings.ts';
 import { PacedApi, type Call } from './api.ts';
 import { downloadFrom } from './attachments.ts';
-import { hasCode, unless } from './errors.ts';
+import { Banners, wordsOf, type Write } from './banners.ts';
+import { Emojis } from './emojis.ts';
+import { hasCode, toUploadError, unless } from './errors.ts';
 import { readHistory } from './history.ts';
+import { DiscordHub } from './hub.ts';
 import { channelRef, directRef, isTopLevel, onlyOnce, threadRef } from './ids.ts';
-import { messagesAfter, type Get } from './pages.ts';
+import { messagesAfter } from './pages.ts';
+import { wordsOn } from './reading.ts';
 import { discordFormat, renderPost, threadName } from './render.ts';
 
 /** The sign lasts 10 s. https://discord.com/developers/docs/resources/channel#trigger-typing-indicator */
 const TYPING_EVERY_MS = 8000;
+/** A name changes twice in 10 minutes at most. https://github.com/discord/discord-api-docs/issues/1900 */
+const RENAME_WAIT_MS = 2000;
 
 const urgent = (): Priority => 'urgent';
 const low = (): Priority => 'low';
@@ -23,16 +30,20 @@ const low = (): Priority => 'low';
 /** The way out to Discord, over REST alone. */
 export class DiscordChat implements Chat {
   readonly format = discordFormat;
+  readonly hub: Hub;
   readonly #api: PacedApi;
+  readonly #banners: Banners;
   readonly #settings: DiscordSettings;
   readonly #log: Logger;
   readonly #typing = new Map<string, NodeJS.Timeout>();
-  #botId: string | undefined;
 
   constructor(settings: DiscordSettings, log: Logger) {
     this.#api = new PacedApi(settings);
     this.#settings = settings;
     this.#log = log;
+    const emojis = new Emojis(this.#api, log);
+    this.hub = new DiscordHub(this.#api, emojis);
+    this.#banners = new Banners(emojis);
   }
 
   channel(channelId: string): ThreadRef {
@@ -67,19 +78,30 @@ export class DiscordChat implements Chat {
     } catch (error) {
       if (hasCode(error, Code.ThreadAlreadyCreatedForMessage)) return;
       // A forum post, or a thread whose first message is gone, is refused but exists all the same.
-      const lookUp = this.#get(Routes.channel(thread.rootId));
+      const lookUp = this.#api.get(Routes.channel(thread.rootId));
       if (!(await unless([Code.UnknownChannel], lookUp))) throw error;
     }
   }
 
-  async post(thread: ThreadRef, key: string, draft: Draft): Promise<string> {
-    const message = await this.#api.call<APIMessage>({
-      method: RequestMethod.Post,
-      route: Routes.channelMessages(thread.rootId),
-      body: () => ({ ...renderPost(draft.render()), ...onlyOnce(`${thread.id}:${key}`) }),
-      ...pacing('post', thread, draft),
-    });
-    return message.id;
+  async renameThread(thread: ThreadRef, title: string): Promise<void> {
+    if (isTopLevel(thread)) return;
+    try {
+      await this.#reopening(thread.rootId, {
+        method: RequestMethod.Patch,
+        route: Routes.channel(thread.rootId),
+        body: () => ({ name: threadName(title) }),
+        lane: thread.id,
+        priority: low,
+        maxWaitMs: RENAME_WAIT_MS,
+      });
+    } catch (error) {
+      if (!(error instanceof ChatError && error.cause instanceof RateLimitError)) throw error;
+      this.#log.debug({ thread: thread.id }, 'A thread was renamed too often, and keeps its name');
+    }
+  }
+
+  post(thread: ThreadRef, key: string, draft: Draft): Promise<string> {
+    return this.#banners.show(thread, draft, this.#writer(thread, draft, key));
   }
 
   /** Discord's history does not keep the nonce, so the message is known by its content. */
@@ -89,24 +111,34 @@ export class DiscordChat implements Chat {
     post: Post,
     since: number,
   ): Promise<string | undefined> {
-    const { content } = renderPost(post);
-    const botId = await this.#ownId();
+    const forms = wordsOf(post);
+    const botId = await this.#api.ownId();
     const from = this.#api.theirTime(since);
     let newest: string | undefined;
     // `from` errs early, so an older message with the same words may be among these.
-    for await (const message of messagesAfter(this.#get, thread.rootId, from)) {
-      if (message.author.id === botId && message.content === content) newest = message.id;
+    for await (const message of messagesAfter(this.#api.get, thread.rootId, from)) {
+      if (message.author.id === botId && forms.includes(wordsOn(message))) newest = message.id;
     }
     return newest;
   }
 
   async edit(thread: ThreadRef, messageId: string, draft: Draft): Promise<void> {
-    await this.#reopening(thread.rootId, {
-      method: RequestMethod.Patch,
-      route: Routes.channelMessage(thread.rootId, messageId),
-      body: () => renderPost(draft.render()),
-      ...pacing('edit', thread, draft),
-    });
+    await this.#banners.show(thread, draft, this.#writer(thread, draft), messageId);
+  }
+
+  async upload(thread: ThreadRef, key: string, file: Upload, caption?: string): Promise<void> {
+    const body = { ...(caption && renderPost(plain(caption))), ...onlyOnce(`${thread.id}:${key}`) };
+    try {
+      await this.#api.call({
+        method: RequestMethod.Post,
+        route: Routes.channelMessages(thread.rootId),
+        body: () => body,
+        files: [file],
+        ...pacing('post', thread, { urgent: false }),
+      });
+    } catch (error) {
+      throw toUploadError(error, file.name);
+    }
   }
 
   async remove(thread: ThreadRef, messageId: string): Promise<void> {
@@ -148,7 +180,9 @@ export class DiscordChat implements Chat {
   }
 
   async ownReactions(_thread: ThreadRef, { channelId, id }: MessageRef): Promise<string[]> {
-    const { reactions = [] } = await this.#get<APIMessage>(Routes.channelMessage(channelId, id));
+    const { reactions = [] } = await this.#api.get<APIMessage>(
+      Routes.channelMessage(channelId, id),
+    );
     return reactions.flatMap(({ me, emoji }) =>
       me && !emoji.id && emoji.name ? [emoji.name] : [],
     );
@@ -169,8 +203,25 @@ export class DiscordChat implements Chat {
   }
 
   async *history(thread: ThreadRef): AsyncIterable<PastMessage> {
-    const bot = { id: await this.#ownId(), roleIds: this.#settings.allowed_role_ids };
-    yield* readHistory(this.#get, thread, bot);
+    const bot = { id: await this.#api.ownId(), roleIds: this.#settings.allowed_role_ids };
+    yield* readHistory(this.#api.get, thread, bot);
+  }
+
+  #writer(thread: ThreadRef, draft: Draft, key = ''): Write {
+    return (body, messageId) =>
+      messageId
+        ? this.#reopening(thread.rootId, {
+            method: RequestMethod.Patch,
+            route: Routes.channelMessage(thread.rootId, messageId),
+            body,
+            ...pacing('edit', thread, draft),
+          })
+        : this.#api.call({
+            method: RequestMethod.Post,
+            route: Routes.channelMessages(thread.rootId),
+            body: () => ({ ...body(), ...onlyOnce(`${thread.id}:${key}`) }),
+            ...pacing('post', thread, draft),
+          });
   }
 
   #reaction(method: RequestMethod, { channelId, id }: MessageRef, emoji: string): Promise<void> {
@@ -184,9 +235,9 @@ export class DiscordChat implements Chat {
   }
 
   /** Only a new message reopens a thread by itself. https://discord.com/developers/docs/topics/threads#active-archived-threads */
-  async #reopening(threadId: string, call: Call): Promise<void> {
+  async #reopening<T>(threadId: string, call: Call): Promise<T> {
     try {
-      await this.#api.call(call);
+      return await this.#api.call(call);
     } catch (error) {
       if (!hasCode(error, Code.InvalidActionOnArchivedThread)) throw error;
       await this.#api.call({
@@ -196,28 +247,15 @@ export class DiscordChat implements Chat {
         lane: call.lane,
         priority: call.priority,
       });
-      await this.#api.call(call);
+      return this.#api.call(call);
     }
-  }
-
-  readonly #get: Get = <T>(route: RouteLike, query?: Record<string, string>) =>
-    this.#api.call<T>({
-      method: RequestMethod.Get,
-      route,
-      query,
-      lane: route,
-      priority: () => 'normal',
-    });
-
-  async #ownId(): Promise<string> {
-    return (this.#botId ??= (await this.#get<APIUser>(Routes.user())).id);
   }
 }
 
 function pacing(
   kind: 'post' | 'edit',
   thread: ThreadRef,
-  draft: Draft,
+  draft: Pick<Draft, 'urgent'>,
 ): Pick<Call, 'lane' | 'priority' | 'limit'> {
   return {
     lane: thread.id,

@@ -70,6 +70,18 @@ export function isTooLarge(error: unknown): boolean {
   );
 }
 
+/** Why a file was not sent. No cause is kept: it holds the whole file. */
+export function toUploadError(error: unknown, name: string): unknown {
+  if (!(error instanceof ChatError)) return error;
+  if (isTooLarge(error.cause))
+    return new ChatError('rejected', `${name} is too large for Discord.`);
+  if (!hasCode(error, Code.MissingPermissions)) return new ChatError(error.kind, error.message);
+  return new ChatError(
+    'rejected',
+    `Discord refused ${name}. Check that the bot has Attach Files here.`,
+  );
+}
+
 /** Gives undefined where Discord answers with one of these error codes. */
 export async function unless<T>(codes: Code[], call: Promise<T>): Promise<T | undefined> {
   try {

@@ -1,16 +1,17 @@
-import { ApplicationCommandType, InteractionType } from 'discord.js';
+import { ApplicationCommandOptionType, ApplicationCommandType, InteractionType } from 'discord.js';
 import type { APIChatInputApplicationCommandInteractionData, APIInteraction } from 'discord.js';
 import type { ClickEvent, CommandEvent } from '../../chat/events.ts';
 import type { Mention } from '../../chat/places.ts';
 import { typedInto } from './controls.ts';
 import { channelRef, timeOf } from './ids.ts';
+import { administers } from './permissions.ts';
 import { person, readText, type Names } from './reading.ts';
 import type { Place } from './translator.ts';
 
 /** A slash command, a click, a pick or a filled-in form, as a chat event. */
 export function controlEvent(
   interaction: APIInteraction,
-  { channelId, thread }: Place,
+  { guildId, channelId, thread }: Place,
   names: Names,
   respond: ClickEvent['respond'],
 ): CommandEvent | ClickEvent | undefined {
@@ -30,7 +31,13 @@ export function controlEvent(
   }
   if (type !== InteractionType.ApplicationCommand) return undefined;
   if (data.type !== ApplicationCommandType.ChatInput) return undefined;
-  return { ...base, kind: 'command', name: data.name, ...readOptions(data, names) };
+  // Discord gives the owner every permission here.
+  const isAdmin = administers(BigInt(member?.permissions ?? 0));
+  const server = guildId ? { id: guildId, isAdmin } : undefined;
+  const sub = data.options?.find((each) => each.type === ApplicationCommandOptionType.Subcommand);
+  const name = sub ? `${data.name} ${sub.name}` : data.name;
+  const { options } = sub ?? data;
+  return { ...base, kind: 'command', name, server, ...readOptions({ ...data, options }, names) };
 }
 
 function readOptions(

@@ -32,6 +32,7 @@ export class DiscordListener implements Listener {
   readonly #stopped = new AbortController();
   /** Ends with the last step in line. Steps run one by one, so that events keep their order. */
   #line: Promise<unknown> = Promise.resolve();
+  #inbox: Inbox | undefined;
   #aliveAt = 0;
   /** Whether a new session still waits for its servers. */
   #isLoading = false;
@@ -41,7 +42,12 @@ export class DiscordListener implements Listener {
     this.#log = log;
     this.#connection = new Connection(settings, log, () => this.#markAlive());
     this.#translator = new Translator(this.#connection.client, settings);
-    this.#missed = new MissedMessages(this.#connection.client, settings, this.#translator);
+    this.#missed = new MissedMessages(
+      this.#connection.client,
+      settings,
+      this.#translator,
+      () => this.#inbox?.extraChannels() ?? [],
+    );
   }
 
   get problem(): string | undefined {
@@ -54,6 +60,7 @@ export class DiscordListener implements Listener {
 
   async start(inbox: Inbox, commands: readonly CommandListing[]): Promise<Presence> {
     const { client } = this.#connection;
+    this.#inbox = inbox;
     client.on(Events.Raw, (packet: GatewayDispatchPayload) => this.#dispatch(packet, inbox));
     client.on(Events.GuildAvailable, () => {
       // Nothing is replayed when a server comes back from an outage.

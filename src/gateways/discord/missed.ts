@@ -35,8 +35,15 @@ export class MissedMessages {
   readonly #client: Client;
   readonly #settings: DiscordSettings;
   readonly #translator: Translator;
+  readonly #extraChannels: () => Iterable<string>;
 
-  constructor(client: Client, settings: DiscordSettings, translator: Translator) {
+  constructor(
+    client: Client,
+    settings: DiscordSettings,
+    translator: Translator,
+    extraChannels: () => Iterable<string>,
+  ) {
+    this.#extraChannels = extraChannels;
     this.#client = client;
     this.#settings = settings;
     this.#translator = translator;
@@ -48,13 +55,18 @@ export class MissedMessages {
    */
   get isBlind(): boolean {
     const { guilds, channels } = this.#client;
-    const { allowed_channels: allowed } = this.#settings;
     const isUp = (id: string): boolean => {
       const channel = channels.cache.get(id);
       return channel !== undefined && 'guild' in channel && channel.guild.available;
     };
     if (guilds.cache.every(({ available }) => available)) return false;
-    return allowed.length === 0 || !allowed.every(isUp);
+    return !this.#listed()?.values().every(isUp);
+  }
+
+  /** The channels that the bot listens in, or undefined if that is all of them. */
+  #listed(): Set<string> | undefined {
+    const { allowed_channels: allowed } = this.#settings;
+    return allowed.length > 0 ? new Set([...allowed, ...this.#extraChannels()]) : undefined;
   }
 
   async *everywhere(since: number): AsyncGenerator<MessageEvent[]> {
@@ -84,9 +96,9 @@ export class MissedMessages {
   }
 
   async *#inGuild(guild: Guild, since: number): AsyncGenerator<MessageEvent[]> {
-    const { allowed_channels: allowed } = this.#settings;
+    const listed = this.#listed();
     const channels = guild.channels.cache
-      .filter((channel) => allowed.length === 0 || allowed.includes(channel.id))
+      .filter((channel) => listed?.has(channel.id) ?? true)
       .filter((channel) => holdsThreads(channel) && lacking(channel, TO_READ).length === 0);
     if (channels.size === 0) return;
     const active = await unless(

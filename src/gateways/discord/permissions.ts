@@ -1,5 +1,5 @@
 import { ChannelType, PermissionFlagsBits, PermissionsBitField } from 'discord.js';
-import type { GuildBasedChannel } from 'discord.js';
+import type { GuildBasedChannel, PermissionResolvable } from 'discord.js';
 
 /** What the bot needs, by the names that Discord's settings show. */
 const NAMES = {
@@ -15,9 +15,16 @@ type Permission = keyof typeof NAMES;
 export const ALL_PERMISSIONS = Object.keys(NAMES) as Permission[];
 export const TO_READ: Permission[] = ['ViewChannel', 'ReadMessageHistory'];
 
-export function inviteLink(applicationId: string): string {
-  const { EmbedLinks, AttachFiles } = PermissionFlagsBits;
-  const permissions = PermissionsBitField.resolve([...ALL_PERMISSIONS, EmbedLinks, AttachFiles]);
+/** Whether these permissions make someone an administrator of their server. */
+export function administers(permissions: PermissionResolvable): boolean {
+  // Administrator implies every other.
+  return new PermissionsBitField(permissions).has('ManageGuild');
+}
+
+export function inviteLink(applicationId: string, { forHub = false } = {}): string {
+  const { EmbedLinks, AttachFiles, ManageChannels, ManageRoles } = PermissionFlagsBits;
+  const extra = [EmbedLinks, AttachFiles, ...(forHub ? [ManageChannels, ManageRoles] : [])];
+  const permissions = PermissionsBitField.resolve([...ALL_PERMISSIONS, ...extra]);
   return `https://discord.com/oauth2/authorize?client_id=${applicationId}&scope=bot+applications.commands&permissions=${permissions}`;
 }
 

@@ -1,4 +1,4 @@
-import { MessageType, type APIMessage, type APIUser } from 'discord.js';
+import { EmbedType, MessageType, type APIMessage, type APIUser } from 'discord.js';
 import type { MessageEvent } from '../../chat/events.ts';
 import type { Mention, Person } from '../../chat/places.ts';
 
@@ -26,13 +26,22 @@ export function person(user: APIUser, nickname?: string | null): Person {
   };
 }
 
+type Written = Pick<APIMessage, 'content'> & Partial<Pick<APIMessage, 'embeds'>>;
+
+/** The text of a message and of its embeds, but not of the previews of its links. */
+export function wordsOn({ content, embeds = [] }: Written): string {
+  const written = embeds.filter(({ type = EmbedType.Rich }) => type === EmbedType.Rich);
+  return [...written.map(({ description }) => description), content].filter(Boolean).join('\n');
+}
+
 /** A message's words, less the bot's own mention. Other mentions read `@name (id)`. */
 export function readText(
-  { content, mentions: users }: Pick<APIMessage, 'content' | 'mentions'>,
+  message: Written & Pick<APIMessage, 'mentions'>,
   names: Names,
 ): { text: string; mentions: Mention[] } {
   const mentions = new Map<string, Mention>();
-  const text = content.replace(
+  const users = message.mentions;
+  const text = wordsOn(message).replace(
     MENTION,
     (_, sign: string, id: string, space: string, emoji?: string) => {
       if (emoji) return emoji;

@@ -1,8 +1,9 @@
-import { MessageFlags, roleMention, userMention, type APIAllowedMentions } from 'discord.js';
+import { MessageFlags, roleMention, userMention } from 'discord.js';
+import type { APIAllowedMentions, APIEmbed } from 'discord.js';
 import remend, { type RemendOptions } from 'remend';
 import type { ChatFormat } from '../../chat/chat.ts';
 import type { Mention } from '../../chat/places.ts';
-import type { Block, Post, StepState } from '../../chat/post.ts';
+import type { Banner, Block, Post, StepState } from '../../chat/post.ts';
 import { renderControls, type Row } from './controls.ts';
 import { label } from './labels.ts';
 import { codeBlock, literal, withPlainFences } from './markup.ts';
@@ -13,6 +14,9 @@ const MAX_CONTENT = 2000;
 const MAX_UPLOAD = 10 * 2 ** 20;
 /** https://discord.com/developers/docs/resources/channel#start-thread-from-message */
 const MAX_THREAD_NAME = 100;
+/** https://discord.com/developers/docs/resources/message#embed-object-embed-limits */
+const MAX_AUTHOR = 256;
+const MAX_FOOTER = 2048;
 const MENTION_SIZE = userMention('0'.repeat(20)).length;
 
 const STEP_SIGNS: Record<StepState, string> = {
@@ -34,6 +38,7 @@ const HEALING: RemendOptions = {
 
 export interface MessageBody {
   content: string;
+  embeds: APIEmbed[];
   components: Row[];
   allowed_mentions: APIAllowedMentions;
   flags: number;
@@ -68,6 +73,7 @@ export function renderPost(post: Post): MessageBody {
   return {
     // Discord refuses an empty message.
     content: content || '…',
+    embeds: [],
     components: renderControls(post),
     allowed_mentions: {
       parse: [],
@@ -76,6 +82,21 @@ export function renderPost(post: Post): MessageBody {
     },
     flags: MessageFlags.SuppressEmbeds,
   };
+}
+
+/** A post as an embed, which has room for twice the text. Only `content` can ping. */
+export function renderEmbed(post: Post, banner: Banner, icon?: string): MessageBody {
+  const body = renderPost(post);
+  const { users = [], roles = [] } = body.allowed_mentions;
+  const facts = label(banner.facts.join(' · '), MAX_FOOTER);
+  const embed = {
+    description: renderPost({ ...post, notify: [] }).content,
+    color: banner.colour,
+    author: { name: label(banner.agent, MAX_AUTHOR) || 'Agent', icon_url: icon },
+    footer: facts ? { text: facts } : undefined,
+  };
+  const content = [...users.map(userMention), ...roles.map(roleMention)].join(' ');
+  return { ...body, content, embeds: [embed], flags: 0 };
 }
 
 export function threadName(title: string): string {

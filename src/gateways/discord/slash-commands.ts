@@ -58,15 +58,26 @@ export async function registerCommands(
   }
 }
 
-function define({ name, description, options }: CommandListing): Definition {
+function define(command: CommandListing): Definition {
+  const subcommands = command.subcommands?.map((each) => ({
+    type: ApplicationCommandOptionType.Subcommand as const,
+    ...describe(each),
+  }));
   return {
     type: ApplicationCommandType.ChatInput,
-    name,
-    description: label(description, MAX_DESCRIPTION),
-    options: options?.length ? options.map(defineOption) : undefined,
+    ...describe(command),
+    ...(subcommands?.length ? { options: subcommands } : {}),
     // Only global commands with this context show in DMs.
     contexts: [InteractionContextType.Guild, InteractionContextType.BotDM],
     integration_types: [ApplicationIntegrationType.GuildInstall],
+  };
+}
+
+function describe({ name, description, options }: CommandListing) {
+  return {
+    name,
+    description: label(description, MAX_DESCRIPTION),
+    options: options?.length ? options.map(defineOption) : undefined,
   };
 }
 

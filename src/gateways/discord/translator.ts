@@ -7,7 +7,7 @@ import { sendAnswer, type Send } from './answer.ts';
 import { attachmentsOf } from './attachments.ts';
 import { THREAD_LOCKED } from './errors.ts';
 import { directRef, onlyOnce, threadRef, timeOf } from './ids.ts';
-import { obstacleIn } from './permissions.ts';
+import { administers, obstacleIn } from './permissions.ts';
 import { addressee, author, forwardedText, isSpoken, readText, type Names } from './reading.ts';
 
 /** Only the gateway's copy of a message has `member`. */
@@ -57,6 +57,7 @@ export class Translator {
       opensThread: !place.thread,
       ...readText(message, names),
       attachments: attachmentsOf(message),
+      server: this.#server(message, place),
       addressee: addressee(message, names),
       quote: quoteOf(message, names),
       obstacle: this.#obstacle(place),
@@ -85,6 +86,15 @@ export class Translator {
         this.#roleIds.has(id),
       of: (id) => (guild?.roles.cache.get(id) ?? guild?.channels.cache.get(id))?.name,
     };
+  }
+
+  /** History does not give a sender's roles, so there only the owner is known to administer. */
+  #server({ author: { id }, member }: AnyMessage, { guildId }: Place): MessageEvent['server'] {
+    if (!guildId) return undefined;
+    const guild = this.#client.guilds.cache.get(guildId);
+    const roleIds = member ? [guildId, ...member.roles] : [];
+    const held = roleIds.flatMap((role) => guild?.roles.cache.get(role)?.permissions ?? []);
+    return { id: guildId, isAdmin: guild?.ownerId === id || administers(held) };
   }
 
   #obstacle({ guildId, channelId, thread }: Place): string | undefined {

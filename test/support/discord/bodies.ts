@@ -52,7 +52,34 @@ export const ModalBody = z.object({
     .max(5),
 });
 
+const Embed = z.object({
+  type: z.literal('rich').default('rich'),
+  description: z.string().max(4096).trim().optional(),
+  color: z.int().min(0).max(0xffffff).optional(),
+  author: z.object({ name: z.string().min(1).max(256), icon_url: z.url().optional() }).optional(),
+  footer: z.object({ text: z.string().min(1).max(2048) }).optional(),
+});
+
+export const Overwrite = z.object({ type: z.literal([0, 1]), allow: z.string(), deny: z.string() });
+export const ChannelBody = z.object({
+  type: z.literal([0, 4]),
+  name: Short,
+  parent_id: z.string().optional(),
+  permission_overwrites: z
+    .array(Overwrite.extend({ id: z.string() }))
+    .max(100)
+    .default([]),
+});
+export const EmojiBody = z.object({
+  name: z.string().regex(/^\w{2,32}$/),
+  image: z
+    .string()
+    .startsWith('data:image/png;base64,')
+    .max(256 * 1024),
+});
+
 export const MessageBody = z.object({
+  embeds: z.array(Embed).max(10).optional(),
   content: z.string().max(2000).trim().optional(),
   components: Rows.optional(),
   flags: z.int().optional(),
@@ -89,7 +116,12 @@ const Options = z
       options.every(({ required }, at) => !required || (options[at - 1]?.required ?? at === 0)),
     'Required options must be placed before non-required options',
   );
-export const CommandsBody = z.array(Named.extend({ options: Options.optional() })).max(100);
+const Subcommands = z
+  .array(Named.extend({ type: z.literal(1), options: Options.optional() }))
+  .max(25);
+export const CommandsBody = z
+  .array(Named.extend({ options: z.union([Options, Subcommands]).optional() }))
+  .max(100);
 
 export const PageSize = z.coerce.number().int().min(1).max(100);
 

@@ -18,11 +18,22 @@ export function channelRoutes(world: World): Route[] {
       method: 'PATCH',
       path: '/channels/*',
       operation: 'other',
+      bucket: (body) => (body.name ? 'rename' : undefined),
       handle({ params, body }) {
         const thread = reach(world, params[0]!, 'SendMessagesInThreads');
-        if (!thread.thread_metadata) throw new Refusal(50013);
+        if (!thread.thread_metadata) {
+          reach(world, thread.id, 'ManageChannels').parent_id = body.parent_id;
+          world.dispatch('CHANNEL_UPDATE', thread);
+          return thread;
+        }
         if (thread.thread_metadata.locked) throw new Refusal(160005);
-        world.setThreadState(thread, { archived: body.archived });
+        const { archived = thread.thread_metadata.archived, name } = body;
+        if (name) {
+          if (archived) throw new Refusal(50083);
+          if (thread.owner_id !== world.bot.id) throw new Refusal(50013);
+          thread.name = parse(ThreadBody, body).name;
+        }
+        world.setThreadState(thread, { archived });
         return thread;
       },
     },

@@ -3,7 +3,7 @@ import type { Interactions } from './interactions.ts';
 import type { Channel, Command, Message, User } from './model.ts';
 import type { World } from './world.ts';
 
-const [INTEGER, BOOLEAN] = [4, 5];
+const [SUBCOMMAND, INTEGER, BOOLEAN] = [1, 4, 5];
 
 /** Discord's app, as a person uses its buttons, menus, forms and slash commands. */
 export class Controls {
@@ -46,15 +46,21 @@ export class Controls {
     values: Record<string, string> = {},
   ): Promise<void> {
     const world = this.#world;
-    const [, name, words] = /^\/?(\S+)\s*(.*)$/s.exec(line)!;
+    const [name, rest] = firstWord(line);
     const command = await found(() => world.commands.find((each) => each.name === name));
-    const given = words ? { [command.options?.[0]?.name ?? words]: words, ...values } : values;
+    const hasSubcommands = command.options?.[0]?.type === SUBCOMMAND;
+    const [subname, words] = hasSubcommands ? firstWord(rest) : ['', rest];
+    const used = hasSubcommands ? command.options?.find((each) => each.name === subname) : command;
+    if (!used) throw new Error(`/${name} has no subcommand "${subname}"`);
+    const given = words ? { [used.options?.[0]?.name ?? words]: words, ...values } : values;
     const { mentions, mention_roles } = world.mentionsIn(Object.values(given).join(' '));
     const resolved = {
       users: Object.fromEntries(mentions.map((each) => [each.id, each])),
       roles: Object.fromEntries(mention_roles.map((id) => [id, world.roles.get(id)])),
     };
-    const data = { id: command.id, type: 1, name, options: optionsOf(command, given), resolved };
+    const typed = optionsOf(used, given);
+    const options = hasSubcommands ? [{ type: SUBCOMMAND, name: subname, options: typed }] : typed;
+    const data = { id: command.id, type: 1, name, options, resolved };
     await this.#interactions.send(user, channel, { type: 2, data });
   }
 
@@ -68,8 +74,16 @@ export function componentsOf(message: Message) {
   return message.components.flatMap((row) => row.components);
 }
 
+function firstWord(line: string): [string, string] {
+  const [, word = '', rest = ''] = /^\/?(\S*)\s*(.*)$/s.exec(line)!;
+  return [word, rest];
+}
+
 /** The app sends nothing that does not fit the command's definition. */
-function optionsOf({ name: command, options = [] }: Command, given: Record<string, string>) {
+function optionsOf(
+  { name: command, options = [] }: Omit<Command, 'id'>,
+  given: Record<string, string>,
+) {
   const missing = options.find(({ name, required }) => required && !given[name]);
   if (missing) throw new Error(`/${command} needs its option "${missing.name}"`);
   const typed = Object.entries(given).map(([name, text]) => {

@@ -65,7 +65,9 @@ export class Interactions {
       channel,
       channel_id: channel.id,
       guild_id: channel.guild_id,
-      ...(channel.guild_id ? { member: { ...world.member(user), user } } : { user }),
+      ...(channel.guild_id
+        ? { member: { ...world.member(user), user, permissions: world.permissionsOf(user) } }
+        : { user }),
       locale: 'en-US',
       app_permissions: world.botRole.permissions,
       authorizing_integration_owners: {},

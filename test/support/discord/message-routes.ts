@@ -1,7 +1,7 @@
 import { MessageBody, PageSize, parse } from './bodies.ts';
 import type { NewFile } from './files.ts';
 import { DM, FORUM, Refusal, THREAD } from './model.ts';
-import type { Channel, Permission, Row, Stored } from './model.ts';
+import type { Channel, Embed, Permission, Row, Stored } from './model.ts';
 import type { Route } from './rest.ts';
 import type { World } from './world.ts';
 
@@ -41,10 +41,18 @@ export function messageRoutes(world: World): Route[] {
     return channel;
   }
 
+  /** https://github.com/discord/discord-api-docs/issues/2601 */
+  function permitted(channel: Channel, embeds: Embed[]): Embed[] {
+    return world.may(channel, 'EmbedLinks') ? embeds : [];
+  }
+
   function post(channel: Channel, body: MessageBody, files: NewFile[]): Stored {
     if (files.length > 0) reach(world, channel.id, 'AttachFiles');
     const { content = '', components = [], flags = 0, message_reference: reference } = body;
-    if (!content && components.length === 0) throw new Refusal(50006);
+    const embeds = permitted(channel, body.embeds ?? []);
+    if (!content && components.length + embeds.length + files.length === 0) {
+      throw new Refusal(body.embeds?.length ? 50013 : 50006);
+    }
     const earlier = body.enforce_nonce && nonces.get(body.nonce ?? '');
     if (earlier && Date.now() - earlier.at < NONCE_LIFE_MS) return earlier.stored;
 
@@ -53,6 +61,7 @@ export function messageRoutes(world: World): Route[] {
     const stored = world.addMessage(channel, {
       author: world.bot,
       content,
+      embeds,
       components: numbered(components),
       attachments: world.files.upload(files),
       flags,
@@ -89,11 +98,13 @@ export function messageRoutes(world: World): Route[] {
         const { message } = stored;
         if (message.author !== world.bot) throw new Refusal(50005);
         if (!world.writable) throw new Refusal(50013);
-        const { content, components, flags } = { ...message, ...parse(MessageBody, body) };
-        if (!content && components.length === 0) throw new Refusal(50006);
+        const { content, components, flags, ...rest } = { ...message, ...parse(MessageBody, body) };
+        const embeds = permitted(world.channel(message.channel_id), rest.embeds);
+        if (!content && components.length + embeds.length === 0) throw new Refusal(50006);
         const edited_timestamp = new Date().toISOString();
         Object.assign(message, {
           content,
+          embeds,
           components: numbered(components),
           flags,
           edited_timestamp,

@@ -2,9 +2,12 @@
 
 export const TEXT = 0;
 export const DM = 1;
+export const CATEGORY = 4;
 export const THREAD = 11;
 export const FORUM = 15;
 
+export const SUPPRESS_EMBEDS = 1 << 2;
+export const MANAGE_SERVER = 1n << 5n;
 export const VOICE_MESSAGE = 1 << 13;
 
 export interface User {
@@ -65,7 +68,21 @@ export interface Attachment {
 export interface Command {
   id: string;
   name: string;
-  options?: { name: string; type: number; required?: boolean }[];
+  options?: Option[];
+}
+
+export interface Option {
+  name: string;
+  type: number;
+  required?: boolean;
+  options?: Option[];
+}
+
+export interface Embed {
+  description?: string;
+  color?: number;
+  author?: { name: string; icon_url?: string };
+  footer?: { text: string };
 }
 
 export interface Message {
@@ -77,6 +94,7 @@ export interface Message {
   flags: number;
   mentions: User[];
   mention_roles: string[];
+  embeds: Embed[];
   components: Row[];
   attachments: Attachment[];
   edited_timestamp: string | null;
@@ -96,11 +114,13 @@ const ERRORS = {
   0: [404, '404: Not Found'],
   10003: [404, 'Unknown Channel'],
   10008: [404, 'Unknown Message'],
+  10009: [404, 'Unknown Overwrite'],
   10013: [404, 'Unknown User'],
   10014: [400, 'Unknown Emoji'],
   10015: [404, 'Unknown Webhook'],
   10062: [404, 'Unknown interaction'],
   30010: [403, 'Maximum number of reactions reached (20)'],
+  30013: [400, 'Maximum number of server channels reached (500)'],
   40005: [413, 'Request entity too large'],
   40060: [400, 'Interaction has already been acknowledged.'],
   50001: [403, 'Missing Access'],
@@ -130,6 +150,8 @@ export class Refusal extends Error {
 
 /** https://discord.com/developers/docs/topics/permissions#permissions-bitwise-permission-flags */
 export const PERMISSIONS = {
+  ManageChannels: 1n << 4n,
+  ManageRoles: 1n << 28n,
   AddReactions: 1n << 6n,
   ViewChannel: 1n << 10n,
   SendMessages: 1n << 11n,

@@ -1,4 +1,4 @@
-import { bits, FORUM, type Permission } from './model.ts';
+import { bits, CATEGORY, FORUM, MANAGE_SERVER, TEXT, type Permission } from './model.ts';
 import type { World } from './world.ts';
 
 /** What the owners of the server and of the application can see and do. */
@@ -27,6 +27,69 @@ export class Moderator {
   /** The names of the commands that are registered for this server alone. */
   get guildCommands(): string[] {
     return this.#world.guildCommands.map(({ name }) => name);
+  }
+
+  get serverId(): string {
+    return this.#world.guildId;
+  }
+
+  /** The categories and channels. `viewers` are those let in by name; everyone sees a public one. */
+  get channels() {
+    const view = (mask: string) => (BigInt(mask) & bits(['ViewChannel'])) !== 0n;
+    return this.#world
+      .guildChannels()
+      .map(({ id, name, type, parent_id, permission_overwrites: all = [] }) => ({
+        id,
+        name,
+        isCategory: type === CATEGORY,
+        parent: parent_id ?? undefined,
+        isPrivate: all.some((each) => each.id === this.everyoneRole && view(each.deny)),
+        viewers: all.filter(({ allow }) => view(allow)).map((each) => each.id),
+      }));
+  }
+
+  /** The application's emoji. Each image is a data URL. */
+  get emojis() {
+    return this.#world.emojis;
+  }
+
+  addChannel(name: string, parent_id: string | null = null): string {
+    return this.#world.addChannel(name, TEXT, { parent_id }).id;
+  }
+
+  addCategory(name: string): string {
+    return this.#world.addChannel(name, CATEGORY).id;
+  }
+
+  renameChannel(id: string, name: string): void {
+    this.#world.dispatch('CHANNEL_UPDATE', Object.assign(this.#world.channel(id), { name }));
+  }
+
+  /** The channels of a deleted category stay. */
+  deleteChannel(id: string): void {
+    const world = this.#world;
+    world.dispatch('CHANNEL_DELETE', world.channel(id));
+    world.channels.delete(id);
+    for (const child of world.guildChannels()) {
+      if (child.parent_id === id)
+        world.dispatch('CHANNEL_UPDATE', Object.assign(child, { parent_id: null }));
+    }
+  }
+
+  /** Gives someone a role with Manage Server. Alice owns the server. */
+  makeAdmin(user: string): void {
+    const role = Object.assign(this.#world.addRole('admin'), {
+      permissions: String(MANAGE_SERVER),
+    });
+    this.#world.dispatch('GUILD_ROLE_UPDATE', { guild_id: this.serverId, role });
+    this.#world.held.getOrInsert(user, []).push(role.id);
+  }
+
+  /** Takes permissions from the bot's role. */
+  revoke(...permissions: Permission[]): void {
+    const role = this.#world.botRole;
+    role.permissions = String(BigInt(role.permissions) & ~bits(permissions));
+    this.#world.dispatch('GUILD_ROLE_UPDATE', { guild_id: this.serverId, role });
   }
 
   addGuildCommand(name: string): void {

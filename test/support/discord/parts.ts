@@ -42,6 +42,8 @@ export function listenerFor(discord: DiscordSimulator, keys: object = {}) {
   /** The ids of the events, and `connected` for each new session. */
   const order: string[] = [];
   const inbox = {
+    extra: new Set<string>(),
+    extraChannels: (): ReadonlySet<string> => inbox.extra,
     connected: () => void order.push('connected'),
     receive: async (event: ChatEvent) => {
       events.push(event);

@@ -8,6 +8,7 @@ const LIMITS = {
   edit: { limit: 5, perMs: 5000 },
   remove: { limit: 5, perMs: 1000 },
   react: { limit: 1, perMs: 250 },
+  rename: { limit: 2, perMs: 600_000 },
   typing: { limit: 5, perMs: 5000 },
 };
 export type Bucket = keyof typeof LIMITS;
@@ -41,6 +42,8 @@ export class RateLimits {
     if (global.remaining < 0) return tooManyRequests(global.waitMs, {}, true);
     if (!bucket) return { status: 200 };
     const { remaining, waitMs } = this.#count(bucket, channelId);
+    // No header tells of this limit before it is hit.
+    if (bucket === 'rename') return remaining < 0 ? tooManyRequests(waitMs) : { status: 200 };
     const headers = {
       'x-ratelimit-bucket': bucket,
       'x-ratelimit-limit': String(LIMITS[bucket].limit),

@@ -11,7 +11,7 @@ export interface Route {
   /** As in the docs, with `*` for each parameter. */
   path: string;
   operation: Operation;
-  bucket?: Bucket;
+  bucket?: Bucket | ((body: any) => Bucket | undefined);
   /** The address holds an interaction's token, so the bot's token and limits do not apply. */
   byInteraction?: boolean;
   /** The status of success, if neither 200 nor 204. */
@@ -76,7 +76,7 @@ export class Rest {
       if (fault === 'rate-limit') return tooManyRequests(1000);
       if (fault === 'server-error') return { status: 502 };
       const params = route.pattern.exec(path)!.slice(1);
-      const admission = this.#admit(route, params[0] ?? '', request.headers.authorization);
+      const admission = this.#admit(route, params[0] ?? '', body, request.headers.authorization);
       if (admission.status !== 200) return admission;
       try {
         const result = route.handle({ params, query, body, files });
@@ -101,12 +101,18 @@ export class Rest {
     });
   }
 
-  #admit(route: Route, channelId: string, authorization: string | undefined): Answer {
+  #admit(
+    route: Route,
+    channelId: string,
+    body: unknown,
+    authorization: string | undefined,
+  ): Answer {
     if (route.byInteraction) return { status: 200 };
     if (authorization !== `Bot ${this.#world.token}` || !this.#world.tokenValid) {
       return { status: 401, body: { code: 0, message: '401: Unauthorized' } };
     }
-    return this.#limits?.count(route.bucket, channelId) ?? { status: 200 };
+    const bucket = typeof route.bucket === 'function' ? route.bucket(body) : route.bucket;
+    return this.#limits?.count(bucket, channelId) ?? { status: 200 };
   }
 }
 

@@ -1,6 +1,6 @@
 import type { SeenMessage } from '../simulator.ts';
 import { componentsOf } from './controls.ts';
-import { TEXT, type Stored } from './model.ts';
+import { SUPPRESS_EMBEDS, TEXT, type Stored } from './model.ts';
 import type { World } from './world.ts';
 
 /** Code and links are drawn as they stand; elsewhere a backslash hides before punctuation. */
@@ -12,7 +12,13 @@ export function readable(content: string): string {
     .replaceAll('\u200b', '');
 }
 
-export function seen(world: World, { message, reactions, pinged }: Stored): SeenMessage {
+export interface SeenOnDiscord extends SeenMessage {
+  /** Around the message's text, if that is in an embed. */
+  embed?: { colour?: number; author?: string; icon?: string; footer?: string };
+}
+
+export function seen(world: World, { message, reactions, pinged }: Stored): SeenOnDiscord {
+  const [embed] = message.flags & SUPPRESS_EMBEDS ? [] : message.embeds;
   // The bot's reply to a message at channel level is listed with that message.
   const opener = (message.author === world.bot && message.referenced_message) || message;
   const atChannelLevel = world.channels.get(message.channel_id)?.type === TEXT;
@@ -20,7 +26,15 @@ export function seen(world: World, { message, reactions, pinged }: Stored): Seen
     id: message.id,
     thread: atChannelLevel ? opener.id : message.channel_id,
     author: message.author.id,
-    text: readable(message.content),
+    text: readable([embed?.description, message.content].filter(Boolean).join('\n')),
+    ...(embed && {
+      embed: {
+        colour: embed.color,
+        author: embed.author?.name,
+        icon: embed.author?.icon_url,
+        footer: embed.footer?.text,
+      },
+    }),
     buttons: componentsOf(message).flatMap(({ label }) => label ?? []),
     menu: componentsOf(message).flatMap(({ options = [] }) => options.map(({ label }) => label)),
     files: message.attachments.map((attachment) => world.files.read(attachment)),

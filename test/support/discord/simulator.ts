@@ -7,13 +7,14 @@ import { applicationRoutes } from './application-routes.ts';
 import { channelRoutes } from './channel-routes.ts';
 import { Controls } from './controls.ts';
 import { Gateway } from './gateway.ts';
+import { hubRoutes } from './hub-routes.ts';
 import { Interactions } from './interactions.ts';
 import { messageRoutes } from './message-routes.ts';
 import { TEXT, VOICE_MESSAGE } from './model.ts';
 import type { Channel, Message, Stored, User } from './model.ts';
 import { Moderator } from './moderator.ts';
 import { Rest, type Call } from './rest.ts';
-import { seen, storedAround } from './seen.ts';
+import { seen, storedAround, type SeenOnDiscord } from './seen.ts';
 import { World } from './world.ts';
 
 export interface DiscordOptions extends SimulatorOptions {
@@ -21,6 +22,8 @@ export interface DiscordOptions extends SimulatorOptions {
   heartbeatMs?: number;
   /** How far Discord's clock is ahead of this machine's. Default 0. */
   clockSkewMs?: number;
+  /** A new server: it has only #general, which both of `channels` name. */
+  empty?: boolean;
 }
 
 export interface DiscordSayOptions extends SayOptions {
@@ -68,12 +71,8 @@ export class DiscordSimulator implements Simulator {
   /** The message behind each copy handed out, as it stood then. */
   readonly #originals = new WeakMap<SeenMessage, Message>();
 
-  constructor({
-    roundTripMs = 0,
-    rateLimits = true,
-    heartbeatMs = 2000,
-    clockSkewMs = 0,
-  }: DiscordOptions) {
+  constructor(options: DiscordOptions) {
+    const { roundTripMs = 0, rateLimits = true, heartbeatMs = 2000, clockSkewMs = 0 } = options;
     const world = (this.#world = new World(clockSkewMs));
     this.users = {
       alice: world.addUser('alice').id,
@@ -82,7 +81,9 @@ export class DiscordSimulator implements Simulator {
       otherBot: world.addUser('otherBot', true).id,
       bot: world.bot.id,
     };
-    this.channels = { main: world.addChannel('main').id, other: world.addChannel('other').id };
+    world.ownerId = this.users.alice;
+    const main = world.addChannel(options.empty ? 'general' : 'main').id;
+    this.channels = { main, other: options.empty ? main : world.addChannel('other').id };
     const { id } = world.addRole('team');
     this.team = { id, mention: `<@&${id}>` };
 
@@ -97,6 +98,7 @@ export class DiscordSimulator implements Simulator {
     const routes = [
       ...messageRoutes(world),
       ...channelRoutes(world),
+      ...hubRoutes(world),
       ...applicationRoutes(world, url),
       ...this.interactions.routes(),
     ];
@@ -210,7 +212,7 @@ export class DiscordSimulator implements Simulator {
     this.#world.files.expireLinks();
   }
 
-  messages(thread: string): SeenMessage[] {
+  messages(thread: string): SeenOnDiscord[] {
     return storedAround(this.#world, thread)
       .map((stored) => this.#seen(stored))
       .filter((message) => message.thread === thread);
@@ -280,7 +282,7 @@ export class DiscordSimulator implements Simulator {
     return this.#world.channel(options.channel ?? this.channels.main);
   }
 
-  #seen(stored: Stored): SeenMessage {
+  #seen(stored: Stored): SeenOnDiscord {
     const copy = seen(this.#world, stored);
     this.#originals.set(copy, { ...stored.message });
     return copy;

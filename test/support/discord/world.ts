@@ -28,6 +28,10 @@ export class World {
   readonly files = new Files(() => this.nextId());
   commands: Command[] = [];
   guildCommands: Command[] = [];
+  readonly emojis: { id: string; name: string; image: string }[] = [];
+  ownerId = '1';
+  /** The roles that people hold, by user. */
+  readonly held = new Map<string, string[]>();
   inOutage = false;
   contentIntent = true;
   tokenValid = true;
@@ -73,9 +77,9 @@ export class World {
     return role;
   }
 
-  addChannel(name: string, type = TEXT): Channel {
+  addChannel(name: string, type = TEXT, fields: Partial<Channel> = {}): Channel {
     const place = { guild_id: this.guildId, parent_id: null, position: 0 };
-    const channel = this.#add({ type, name, ...place, permission_overwrites: [] });
+    const channel = this.#add({ type, name, ...place, permission_overwrites: [], ...fields });
     this.dispatch('CHANNEL_CREATE', channel);
     return channel;
   }
@@ -131,8 +135,27 @@ export class World {
   may(channel: Channel, permission: Permission): boolean {
     if (channel.type === DM) return true;
     const holder = channel.type === THREAD ? this.channel(channel.parent_id!) : channel;
-    const denied = BigInt(holder.permission_overwrites?.[0]?.deny ?? 0);
-    return (BigInt(this.botRole.permissions) & ~denied & bits([permission])) !== 0n;
+    let held = BigInt(this.botRole.permissions);
+    for (const id of [this.guildId, this.bot.id]) {
+      const { allow = 0, deny = 0 } =
+        holder.permission_overwrites?.find((each) => each.id === id) ?? {};
+      held = (held & ~BigInt(deny)) | BigInt(allow);
+    }
+    return (held & bits([permission])) !== 0n;
+  }
+
+  /** What an interaction says that its sender may do. */
+  permissionsOf({ id }: User): string {
+    const roles = this.held.get(id) ?? [];
+    const owned = id === this.ownerId ? (1n << 50n) - 1n : 0n;
+    return String(
+      roles.reduce((sum, role) => sum | BigInt(this.roles.get(role)!.permissions), owned),
+    );
+  }
+
+  /** The server's categories and channels. */
+  guildChannels(): Channel[] {
+    return [...this.channels.values()].filter(({ type }) => type !== DM && type !== THREAD);
   }
 
   /** A channel's messages by id, oldest first. */
@@ -199,9 +222,9 @@ export class World {
       id: this.guildId,
       name: 'Acme',
       unavailable: false,
-      owner_id: '1',
+      owner_id: this.ownerId,
       roles: [...this.roles.values()],
-      channels: [...this.channels.values()].filter(({ type }) => type !== DM && type !== THREAD),
+      channels: this.guildChannels(),
       threads: this.threads(false),
       members: [{ ...this.member(this.bot), user: this.bot }],
     };
@@ -232,7 +255,7 @@ export class World {
   }
 
   member(user: User): object {
-    const roles = user === this.bot ? [this.botRole.id] : [];
+    const roles = user === this.bot ? [this.botRole.id] : (this.held.get(user.id) ?? []);
     return { roles, nick: null, joined_at: '2024-01-01T00:00:00.000Z', flags: 0 };
   }
 
