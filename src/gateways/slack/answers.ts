@@ -6,7 +6,7 @@ import type { Post, Upload } from '../../chat/post.ts';
 import { postTo, type SlackApi } from './api.ts';
 import { type Content, contentOf, NO_PREVIEWS } from './blocks.ts';
 import { isKind } from './errors.ts';
-import { uploadFile } from './files.ts';
+import { shareFile, storeFile } from './files.ts';
 import { openDirect } from './people.ts';
 
 /** Who asked, and where. */
@@ -67,7 +67,9 @@ export class Answers {
   /** A private message cannot hold a file, so it goes to the person's DM. Returns what to say. */
   async #sendFile(userId: string, file: Upload): Promise<string> {
     try {
-      await uploadFile(this.#api, (await openDirect(this.#api, userId)).channelId, file);
+      const direct = await openDirect(this.#api, userId);
+      const id = await storeFile(this.#api, direct, file);
+      await shareFile(this.#api, direct, { id, title: file.name });
       return `I sent you ${file.name} in a direct message.`;
     } catch (err) {
       if (!(err instanceof ChatError)) throw err;

@@ -2,13 +2,13 @@ import { LRUCache } from 'lru-cache';
 import type { Logger } from 'pino';
 import type { Chat, PastMessage } from '../../chat/chat.ts';
 import type { MessageRef, ThreadRef } from '../../chat/places.ts';
-import type { Draft, Post } from '../../chat/post.ts';
+import type { Draft, Post, Upload } from '../../chat/post.ts';
 import type { SlackSettings } from '../../config/settings.ts';
 import { type Args, type Method, SlackApi } from './api.ts';
 import { contentOf, format, NO_PREVIEWS } from './blocks.ts';
 import { emojiOf, nameOf } from './emoji.ts';
 import { isKind, isRefusal } from './errors.ts';
-import { downloadFile } from './files.ts';
+import { downloadFile, shareFile, storeFile } from './files.ts';
 import { History } from './history.ts';
 import { channelRef, threadRef, tsAt } from './ids.ts';
 import { bears, markFor, metadataWith } from './marks.ts';
@@ -33,6 +33,8 @@ export class SlackChat implements Chat {
   readonly #inDoubt = new LRUCache<string, number>({ max: 5000 });
   /** Marks by channel and `ts`. An edit replaces a stream's blocks, so it sets the mark again. */
   readonly #marks = new LRUCache<string, string>({ max: 5000 });
+  /** Stored files by thread and key. Slack shares each only once, so a repeat makes no copy. */
+  readonly #uploads = new LRUCache<string, { id: string; at: number }>({ max: 5000 });
 
   constructor(settings: SlackSettings, log: Logger) {
     this.#api = new SlackApi(settings, log);
@@ -94,6 +96,18 @@ export class SlackChat implements Chat {
       await this.#streams.stop(thread, ts, mark);
       await update();
     }
+  }
+
+  async upload(thread: ThreadRef, key: string, file: Upload, caption?: string): Promise<void> {
+    const earlier = this.#uploads.get(`${thread.id}:${key}`);
+    if (earlier) {
+      const range = { oldest: tsAt(earlier.at - CLOCK_SKEW_MS) };
+      const messages = await readThread(this.#api, thread, range);
+      if (messages.some(({ files }) => files.some(({ id }) => id === earlier.id))) return;
+    }
+    const stored = earlier ?? { id: await storeFile(this.#api, thread, file), at: Date.now() };
+    this.#uploads.set(`${thread.id}:${key}`, stored);
+    await shareFile(this.#api, thread, { id: stored.id, title: file.name }, caption);
   }
 
   async remove(thread: ThreadRef, ts: string): Promise<void> {

@@ -1,11 +1,13 @@
 import { z } from 'zod';
 import { ChatError } from '../../chat/chat.ts';
-import type { Attachment } from '../../chat/places.ts';
+import type { Attachment, ThreadRef } from '../../chat/places.ts';
 import type { Upload } from '../../chat/post.ts';
 import { download } from '../download.ts';
-import { postTo, type SlackApi } from './api.ts';
+import { postTo, type Lane, type SlackApi } from './api.ts';
 import { isRefusal } from './errors.ts';
+import { escape } from './markup.ts';
 import { SharedFile } from './message.ts';
+import { defuse } from './pings.ts';
 
 const FILE_HOST = 'https://files.slack.com';
 const UPLOAD_DUE_MS = 120_000;
@@ -48,15 +50,25 @@ export async function downloadFile(
   return data;
 }
 
-// https://docs.slack.dev/messaging/working-with-files#uploading_files
-export async function uploadFile(api: SlackApi, channelId: string, file: Upload): Promise<void> {
-  const lane = { id: channelId };
+/** Returns the id of a file that nobody sees yet. https://docs.slack.dev/messaging/working-with-files#uploading_files */
+export async function storeFile(api: SlackApi, lane: Lane, file: Upload): Promise<string> {
   const args = { filename: file.name, length: file.data.length };
   const slot = Slot.parse(await api.call('files.getUploadURLExternal', lane, args));
   await postTo(slot.upload_url, 'a file', { body: Buffer.from(file.data) }, UPLOAD_DUE_MS);
-  await api.call('files.completeUploadExternal', lane, {
-    channel_id: channelId,
-    files: [{ id: slot.file_id, title: file.name }],
+  return slot.file_id;
+}
+
+export async function shareFile(
+  api: SlackApi,
+  thread: ThreadRef,
+  file: { id: string; title: string },
+  caption?: string,
+): Promise<void> {
+  await api.call('files.completeUploadExternal', thread, {
+    channel_id: thread.channelId,
+    thread_ts: thread.rootId || undefined,
+    initial_comment: caption && escape(defuse(caption)),
+    files: [file],
   });
 }
 

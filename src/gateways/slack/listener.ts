@@ -21,6 +21,7 @@ export class SlackListener implements Listener {
   readonly #socket: Socket;
   /** Translating can wait for Slack, so all that the inbox is told goes through this line. */
   #line: Promise<unknown> = Promise.resolve();
+  #inbox: Inbox | undefined;
   #aliveAt = 0;
 
   constructor(settings: SlackSettings, log: Logger) {
@@ -43,6 +44,7 @@ export class SlackListener implements Listener {
 
   /** Slack takes its one slash command from the app's manifest, so there is no menu to fill. */
   async start(inbox: Inbox): Promise<Presence> {
+    this.#inbox = inbox;
     const presence = await checkSetup(this.#api, this.#settings);
     const opened = this.#socket.open({
       connected: () => this.#inTurn(() => inbox.connected()),
@@ -58,7 +60,7 @@ export class SlackListener implements Listener {
 
   async *missed(since: number, known: () => Promise<ThreadRef[]>): AsyncIterable<MessageEvent[]> {
     const [channels, threads] = await Promise.all([
-      allowedChannels(this.#api, this.#settings),
+      allowedChannels(this.#api, this.#settings, this.#inbox?.extraChannels()),
       known(),
     ]);
     const channelIds = channels.map(({ id }) => id);

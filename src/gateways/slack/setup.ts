@@ -34,12 +34,19 @@ const ChannelPage = z.object({
 type Channel = z.infer<typeof ChannelPage>['channels'][number];
 
 /** The channels that the bot is in, less those that the settings leave out. */
-export async function allowedChannels(api: SlackApi, settings: SlackSettings): Promise<Channel[]> {
+export async function allowedChannels(
+  api: SlackApi,
+  settings: SlackSettings,
+  extra?: ReadonlySet<string>,
+): Promise<Channel[]> {
   const types = `public_channel,private_channel${settings.allow_dm ? ',im' : ''}`;
   const args = { types, exclude_archived: true };
   const pages = await Array.fromAsync(api.pages('users.conversations', { id: '' }, args));
   const isAllowed = ({ id, name }: Channel): boolean =>
-    !name || settings.allow_all_channels || settings.allowed_channels.includes(id);
+    !name ||
+    settings.allow_all_channels ||
+    settings.allowed_channels.includes(id) ||
+    Boolean(extra?.has(id));
   return pages.flatMap((page) => ChannelPage.parse(page).channels).filter(isAllowed);
 }
 

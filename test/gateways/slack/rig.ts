@@ -31,6 +31,8 @@ export async function slackRig(options: SlackOptions = {}, overrides: object = {
   const events: ChatEvent[] = [];
   const inbox = {
     connections: 0,
+    extra: new Set<string>(),
+    extraChannels: (): ReadonlySet<string> => inbox.extra,
     store: () => Promise.resolve(),
     connected: () => (inbox.connections += 1),
     receive(event: ChatEvent) {

@@ -28,10 +28,15 @@ export class Files {
         const { id } = this.add({ name: filename, data: new Uint8Array() });
         return { file_id: id, upload_url: `${origin}/upload/${id}` };
       },
-      'files.completeUploadExternal': ({ channel_id, files: [{ id }] }) => {
+      'files.completeUploadExternal': ({
+        channel_id,
+        thread_ts,
+        initial_comment: text = '',
+        files: [{ id }],
+      }) => {
         workspace.checkMember(channel_id);
         const { wire, data } = this.#get(id);
-        const fields = { user: USERS.bot, bot_id: BOT_ID, text: '', files: [wire] };
+        const fields = { user: USERS.bot, bot_id: BOT_ID, text, thread_ts, files: [wire] };
         const message = workspace.add(channel_id, fields);
         message.files = [{ name: wire.name, data }];
         workspace.announce(message);
