@@ -5,6 +5,7 @@ import { findTemporalCli } from '../src/temporal/cli.ts';
 import { CONTENDERS, type ContenderName } from './contenders.ts';
 import { hasPeers, installPeers, isolate } from './isolation.ts';
 import { PLATFORMS, ROUND_TRIP_MS } from './lane.ts';
+import { checkout } from './measures/checkout.ts';
 import { clicks } from './measures/clicks.ts';
 import { crowd } from './measures/crowd.ts';
 import { exportThread } from './measures/export.ts';
@@ -34,6 +35,7 @@ const MEASURES: Record<string, Measure> = {
   crowd: { take: crowd, about: '50 threads (--count) that stream at once' },
   export: { take: exportThread, about: 'an export of 5,000 messages, beside a stream' },
   'reply-size': { take: replySize, about: 'CPU for replies of 10 KB, 100 KB and 1 MB' },
+  checkout: { take: checkout, about: 'a thread’s worktree of 20,000 files (--count)' },
   'start-up': { take: startUp, about: 'start to ready; idle memory', needsProc: true },
   sleeping: { take: sleeping, about: '10,000 threads (--count)', heavy: true, needsProc: true },
   soak: { take: soak, about: '5,000 turns (--count)', heavy: true, needsProc: true },
@@ -57,7 +59,7 @@ const options = program
   .addOption(several('--platform <names...>', 'where to measure', PLATFORMS))
   .addOption(several('--only <contenders...>', 'whom to measure', CONTENDERS))
   .option('--turns <n>', 'turns, or starts, for each contender', positive)
-  .option('--count <n>', 'the size of crowd, sleeping and soak', positive)
+  .option('--count <n>', 'the size of checkout, crowd, sleeping and soak', positive)
   .option('--seed <text>', 'picks the think times', '1')
   .option('--serial', 'never let the turns of two contenders overlap (slower)', false)
   .addHelpText('after', `\nMeasures:\n${listing.join('\n')}\n\nSHOW_LOG=1 shows the bridges' logs.`)

@@ -33,7 +33,8 @@ export async function addProject(
     throw new SetupError(`"${name}" already names ${taken}. Give another name with --name.`);
   }
   if (!taken) {
-    const table = `\n${stringify({ projects: { [name]: { path } } }).trim()}\n`;
+    const literal = path.replaceAll('${', () => '$${');
+    const table = `\n${stringify({ projects: { [name]: { path: literal } } }).trim()}\n`;
     // Throws if the file would no longer load.
     readProjects(source, text + table);
     // Appending keeps the comments. It also keeps the file itself, which is what agents cannot see.

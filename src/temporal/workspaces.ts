@@ -12,6 +12,8 @@ import {
 import { throughOutage } from './outage.ts';
 import type { TemporalAccess } from './threads.ts';
 
+const LONGEST_MS = (WORKSPACE_LIMITS.cloneMinutes + 3) * 60_000;
+
 type Job = keyof WorkspaceActivities;
 type Result<J extends Job> = Awaited<ReturnType<WorkspaceActivities[J]>>;
 
@@ -51,14 +53,17 @@ async function run<J extends Job>(
         taskQueue: sharedQueue(bot),
         args: [request],
         workflowIdReusePolicy: 'REJECT_DUPLICATE',
-        workflowExecutionTimeout: (WORKSPACE_LIMITS.cloneMinutes + 3) * 60_000,
+        workflowExecutionTimeout: LONGEST_MS,
       }),
     );
   } catch (error) {
     if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
   }
+  // With a deadline of its own, or a long clone would be taken for an outage.
   const result: Result<J> | undefined = await throughOutage(temporal, () =>
-    client.workflow.getHandle(workflowId).result(),
+    client.withDeadline(Date.now() + LONGEST_MS, () =>
+      client.workflow.getHandle(workflowId).result(),
+    ),
   );
   if (!result) throw new Error(`The result of ${workflowId} lacks our signature.`);
   return result;

@@ -83,7 +83,7 @@ async function join(
 async function fastForward(home: Git, commit: string): Promise<string | undefined> {
   const careful = ['--ff-only', '--no-autostash', '--no-overwrite-ignore', '--no-squash'];
   const ending = await home.attempt(['merge', '--quiet', ...careful, commit]);
-  const files = ending.complaint.match(/(?<=^\t).+/gm);
+  const files = ending.errorOutput.match(/(?<=^\t).+/gm);
   if (ending.code !== 0 && files) return files.join('\n');
   outputOf(ending);
   return undefined;

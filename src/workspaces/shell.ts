@@ -36,6 +36,7 @@ export interface Ending {
   /** Undefined if the command was stopped, or did not start. */
   code: number | undefined;
   output: string;
+  errorOutput: string;
   isCut: boolean;
   /** The end of what it said went wrong, masked. */
   complaint: string;
@@ -74,6 +75,7 @@ export class Shell {
     return {
       code: result.isMaxBuffer ? undefined : result.exitCode,
       output: result.stdout ?? '',
+      errorOutput: result.stderr ?? '',
       isCut: result.isMaxBuffer,
       complaint: result.timedOut
         ? `It took over ${minutes} minutes.`
