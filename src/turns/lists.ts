@@ -76,15 +76,16 @@ export class Lists {
     const key = threadKey(thread);
     // Asking the pool for any other session than a running turn's would end that turn.
     const running = turns().find(({ order }) => threadKey(order.thread) === key);
-    if (running) {
-      if (running.order.agent !== agent) return NO_SESSION;
+    if (running && running.order.agent !== agent) return NO_SESSION;
+    if (running && !running.turn.agentIsDone) {
       const { session } = running.turn;
       return session
         ? use(session)
         : nothing('The agent is not up yet. Try again once its turn has moved on.');
     }
     // The workflow may not have the report of a turn that has only just ended.
-    const id = (turnId && journal.report(turnId)?.sessionId) || sessionId;
+    const report = turnId === undefined ? undefined : journal.report(turnId);
+    const id = running?.turn.sessionId ?? report?.sessionId ?? sessionId;
     if (id === undefined) return NO_SESSION;
 
     const full = new AbortController();

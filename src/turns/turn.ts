@@ -32,6 +32,7 @@ export class Turn extends EventEmitter<{ change: [] }> {
   #imposed: Ending | undefined;
   #ended: TurnReport | undefined;
   #abandoned = false;
+  #agentIsDone = false;
 
   constructor(order: TurnOrder, parts: DisplayParts & { pool: Pool; mask: Mask }) {
     super();
@@ -73,6 +74,11 @@ export class Turn extends EventEmitter<{ change: [] }> {
   /** Absent while the agent starts, and while the turn has no process. */
   get session(): Session | undefined {
     return this.#errand.session;
+  }
+
+  /** Only the reply is left to finish. */
+  get agentIsDone(): boolean {
+    return this.#agentIsDone;
   }
 
   /** Whether the turn goes on by itself, rather than waiting for a person or being over. */
@@ -126,6 +132,7 @@ export class Turn extends EventEmitter<{ change: [] }> {
     // The prompt leaves first; nobody is waiting for a reaction.
     const started = nextTick().then(() => this.#display.start());
     const ending = await working;
+    this.#agentIsDone = true;
     if (!ending || this.#abandoned) return;
 
     await Promise.all([this.#display.finishReply(ending), this.#errand.quiet]);

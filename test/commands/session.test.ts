@@ -4,6 +4,7 @@ import { busyThread, gate, heard, lastBlocks } from '../contract/contract.ts';
 import { PLATFORMS, prepareBridge } from '../support/conversation.ts';
 import type { Bridge, Room, Thread } from '../support/conversation.ts';
 import type { SeenMessage } from '../support/simulator.ts';
+import { until } from '../support/until.ts';
 
 const TIMEOUT_MS = 180_000;
 let bridge: Bridge;
@@ -13,7 +14,8 @@ beforeAll(async () => {
   bridge = await prepareBridge({
     simulator: { rateLimits: false },
     access: ({ users }) => ({ admin_users: [users.alice] }),
-    config: { pool: { max_sessions: 30 } },
+    // Slack takes few reactions a minute, so they are left to the last test.
+    config: { pool: { max_sessions: 30 }, reactions: { enabled: false } },
   });
   const { agent, config, longthread } = bridge;
   const main = agent.table('--selectors', 'config', '--steering', '--usage');
@@ -51,14 +53,16 @@ function controls(room: Room, thread: Thread) {
 }
 
 /** Waits until the workflow has the end of the turn that shows `text`. */
-async function ended(thread: Thread, text: string, message = thread.first) {
+async function ended(room: Room, thread: Thread, text: string) {
   await thread.shows(text);
-  await thread.reacts('🆗', message);
+  await thread.settled();
+  const state = async () => (await controls(room, thread).run('/session', 'State: ')).text;
+  await until(async () => expect(await state()).toContain('State: idle'), 30_000);
 }
 
 async function idleThread(room: Room, text = 'hello') {
   const thread = room.mention(text);
-  await ended(thread, `echo: ${text}`);
+  await ended(room, thread, `echo: ${text}`);
   return { thread, ...controls(room, thread) };
 }
 
@@ -133,7 +137,7 @@ describe('/models and /agents', () => {
       expect(overview.text).toContain(thread.prompts()[0].sessionId);
       expect(overview.buttons).toEqual(['Stop', 'Restart']);
       finish();
-      await ended(thread, 'finished');
+      await ended(room, thread, 'finished');
       await run('/reset', 'Session reset');
       await run('/models', 'Send the agent a message, then try again.');
       await answer(room, thread, 'Mention me to start one', () => room.chat.command('/models', {}));
@@ -147,7 +151,8 @@ describe('/use', () => {
     await pick(await run('/models', 'Page 1 of 2'), 'Model 3', 'The model is now Model 3.');
     const agents = await run('/use', 'No agent has that name', { agent: 'constructor' });
     await pick(agents, 'basic', 'basic takes over with the next turn');
-    await ended(thread, 'echo: go on', thread.say('go on'));
+    thread.say('go on');
+    await ended(room, thread, 'echo: go on');
     expect(await thread.settled()).toMatch(/basic takes over from main\.[^]*echo: go on/);
     expect(lastBlocks(thread)[0]).toMatch(/<thread_history>[^]*quince/);
 
@@ -164,10 +169,8 @@ describe('/use', () => {
 describe('/resume', () => {
   promise('continues a saved session, but none that another thread has', async (room) => {
     const title = randomUUID();
-    const [earlier, { thread, run, pick }] = await Promise.all([
-      idleThread(room, title),
-      idleThread(room),
-    ]);
+    const earlier = await idleThread(room, title);
+    const { thread, run, pick } = await idleThread(room);
     await thread.reacts('🚫', thread.mention('/resume', { user: room.users.bob }));
     const list = () => run('/resume', 'Current session: hello', { search: title });
     await pick(await list(), title, `in use in the thread “${title}”`);
@@ -214,16 +217,14 @@ describe('Send now', () => {
     const { thread, finish } = await busyThread(room);
     const { run, click } = controls(room, thread);
     await run('/now', 'No message is waiting');
-    const waiting = thread.say('no, the other file');
-    await thread.reacts('👀', waiting);
+    thread.say('no, the other file');
     await click(await run('/session', 'Waiting messages: 1'), 'Send now', 'Sending now.');
     await thread.shows('steered: no, the other file');
     await run('/now', 'Sending now.', { text: 'and be brief' });
     await thread.shows('alice: and be brief');
     finish();
-    await ended(thread, 'echo: next', thread.say('next'));
-
-    await thread.until('the 👀 to go', () => thread.reactions(waiting).length === 0);
+    thread.say('next');
+    await ended(room, thread, 'echo: next');
     expect(steers(thread)).toEqual(['no, the other file', 'and be brief']);
     expect(heard(thread).slice(1)).toEqual(['next']);
   });
@@ -254,28 +255,33 @@ test(
         const { thread } = await busyThread(room);
         const { run, pick } = controls(room, thread);
         await pick(await run('/models', 'Page 1 of 2'), 'Model 9', 'The model is now Model 9.');
-        const steered = thread.say('only once');
+        thread.say('only once');
         await run('/now', 'Sending now.');
         await thread.shows('steered: only once');
-        return { room, thread, steered };
+        return { room, thread };
       }),
     );
     const { config, longthread } = bridge;
     await longthread.stop('SIGKILL');
     for (const platform of PLATFORMS) config[platform].message_processing_mode = 'steer';
-    longthread.configure({ ...config, temporal: { ui_url: 'https://temporal.example.com/ui' } });
+    longthread.configure({
+      ...config,
+      reactions: {},
+      temporal: { ui_url: 'https://temporal.example.com/ui' },
+    });
     await longthread.start();
 
-    const check = async ({ room, thread, steered }: (typeof threads)[number]) => {
-      await ended(thread, 'continuing');
-      await thread.until('the 👀 to go', () => thread.reactions(steered).length === 0);
+    const check = async ({ room, thread }: (typeof threads)[number]) => {
+      await ended(room, thread, 'continuing');
       const { line, open } = gate(room);
       const next = thread.say(`!picks\n${line}`);
       await thread.shows('picks: model-9 default');
-      thread.say('with no command');
+      const steered = thread.say('with no command');
       await thread.shows('steered: with no command');
+      await thread.reacts('👀', steered);
       open();
       await thread.reacts('🆗', next);
+      await thread.until('the 👀 to go', () => thread.reactions(steered).length === 0);
       expect(steers(thread)).toEqual(['only once', 'with no command']);
       expect(heard(thread).join()).not.toContain('only once');
       const link = 'https://temporal.example.com/ui/namespaces/default/workflows/longthread%3A';

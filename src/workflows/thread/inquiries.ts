@@ -39,8 +39,9 @@ async function inquire(state: ThreadState, inquiry: Inquiry): Promise<Finding> {
   await condition(() => !state.retiring && !state.restarting);
   const { thread, host, turn, choices } = state;
   if (!host) return NO_SESSION;
-  const known = { agent: agentOf(state), sessionId: sessionOf(state)?.id, turnId: turn?.id };
-  const asked = { ...inquiry, ...known, thread, choices };
+  const agent = agentOf(state);
+  const turnId = turn?.agent === agent ? turn.id : undefined;
+  const asked = { ...inquiry, thread, agent, sessionId: sessionOf(state)?.id, turnId, choices };
   return (await ask(host, (activities) => activities.inquire(asked))) ?? NO_ANSWER;
 }
 
