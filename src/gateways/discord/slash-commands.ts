@@ -73,7 +73,11 @@ function define(command: CommandListing): Definition {
   };
 }
 
-function describe({ name, description, options }: CommandListing) {
+function describe({ name, description, options }: CommandListing): {
+  name: string;
+  description: string;
+  options?: APIApplicationCommandBasicOption[];
+} {
   return {
     name,
     description: label(description, MAX_DESCRIPTION),
