@@ -9,12 +9,14 @@ import type { Settings } from '../config/settings.ts';
 import { isAgentCommand, type Prompt, type Question, type TurnOrder } from '../contracts/turn.ts';
 import type { Update } from '../reply/updates.ts';
 import { hasReceived, interruption, recap, request } from './briefing.ts';
+import type { Meter } from './meter.ts';
 import { transcript } from './transcript.ts';
 
 export interface BrieferParts {
   chat: Chat;
   settings: Settings;
   mask: Mask;
+  meter: Meter;
   log: Logger;
   show: (update: Update) => void;
   /** Aborts when the turn is halted. */
@@ -45,7 +47,7 @@ export class Briefer {
 
   /** The prompts, unless the agent has begun them: half-done work is never asked for again. */
   async opening({ session, origin, notes }: Lease, progress: Progress): Promise<ContentBlock[]> {
-    const { agent, predecessor, prompts, begun, moved, needsRecap } = this.#order;
+    const { thread, agent, predecessor, prompts, begun, moved, needsRecap } = this.#order;
     const { sent, worked, answered, steered, joining } = progress;
     const isBlank = origin === 'new' || origin === 'replaced';
     const recalls = (begun || sent) && hasReceived(session, prompts);
@@ -64,7 +66,13 @@ export class Briefer {
     if (hasBegun && answered.length === 0) this.#remark('Interrupted by a restart. Continuing.');
     if (!sent) for (const prompt of prompts) this.quoteIfUnposted(prompt);
 
+    const { meter } = this.#parts;
+    if (moved) meter.recovered('moved');
+    if (origin === 'replaced') meter.recovered('replaced');
+    if (hasBegun) meter.recovered('interrupted');
+
     if (!hasBegun) {
+      for (const { at } of prompts) meter.prompted(thread.platform, Math.max(Date.now() - at, 0));
       const lacksPast = (origin === 'replaced' || needsRecap) && !prompts.some(isAgentCommand);
       return [
         ...(lacksPast ? await this.#recap() : []),

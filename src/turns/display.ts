@@ -9,6 +9,7 @@ import { StatusReactions } from '../reply/reactions.ts';
 import { Reply } from '../reply/reply.ts';
 import type { Ending, Update } from '../reply/updates.ts';
 import type { TurnPage } from './journal.ts';
+import type { Meter } from './meter.ts';
 
 /** After this long the person has probably looked away, so the end of the turn pings them. */
 const LONG_TURN_MS = 60_000;
@@ -18,6 +19,7 @@ export interface DisplayParts {
   chat: Chat;
   page: TurnPage;
   settings: Settings;
+  meter: Meter;
   log: Logger;
 }
 
@@ -30,6 +32,7 @@ export class Display {
   readonly #ready: Promise<void>;
   readonly #abandoned = new AbortController();
   #working = false;
+  #hasText = false;
 
   constructor(order: TurnOrder, parts: DisplayParts) {
     const { host, chat, page, settings, log } = parts;
@@ -70,6 +73,13 @@ export class Display {
   add(update: Update): void {
     this.reply.add(update);
     this.#reactions.add(update);
+    if (update.kind !== 'text' || this.#hasText) return;
+    this.#hasText = true;
+    const givenAt = performance.now();
+    const { platform } = this.#order.thread;
+    void this.reply
+      .flush()
+      .then(() => this.#parts.meter.shown(platform, performance.now() - givenAt));
   }
 
   /** The turn waits for a person or for a pool slot, which is no stall. */

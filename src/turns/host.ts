@@ -19,7 +19,7 @@ export interface WorkflowLink {
   isStillOurs(order: TurnOrder): Promise<boolean>;
 }
 
-export interface HostParts extends Pick<DisplayParts, 'settings' | 'log'> {
+export interface HostParts extends Pick<DisplayParts, 'settings' | 'meter' | 'log'> {
   name: string;
   pool: Pool;
   chats: Chats;
@@ -157,8 +157,12 @@ export class Host implements AsyncDisposable {
     turn.once('change', wake);
     watch.signal.addEventListener('abort', () => turn.off('change', wake));
     void this.#whenMoved(order, signal, async () => {
+      // The workflow also moves on from a turn that has ended, and the session then serves the next.
+      if (turn.agentIsDone) return;
       turn.update({ ...order, stoppedBy: 'the move to another host' });
-      await this.closeSession(order.thread);
+      const thread = threadKey(order.thread);
+      const turns = [...this.#running.values()].filter((r) => threadKey(r.order.thread) === thread);
+      if (turns.at(-1) === running) await this.closeSession(order.thread);
     });
   }
 

@@ -25,8 +25,8 @@ export interface TurnPage {
   /** What earlier processes noted. */
   readonly past: readonly Note[];
   note(note: Note): void;
-  /** The reply is whole. From now on, an order for this turn gets this report and nothing else. */
-  end(report: TurnReport): void;
+  /** The reply is whole. From now on, an order for this turn gets this report. False if one had. */
+  end(report: TurnReport): boolean;
   /** Nothing is left to do, so the notes can go. */
   settle(): void;
 }
@@ -67,7 +67,8 @@ export class Journal implements Disposable {
       past: rows.map((row) => Note.parse(JSON.parse(String(row.note)))),
       note: (note) => sql.run`INSERT INTO notes VALUES (${id}, ${JSON.stringify(note)})`,
       end: (report) =>
-        sql.run`UPDATE turns SET report = ${JSON.stringify(report)} WHERE id = ${id}`,
+        sql.run`UPDATE turns SET report = ${JSON.stringify(report)} WHERE id = ${id} AND report IS NULL`
+          .changes > 0,
       settle: () => this.settle(id),
     };
   }

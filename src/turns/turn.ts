@@ -22,6 +22,7 @@ export class Turn extends EventEmitter<{ change: [] }> {
   readonly done: Promise<void>;
   readonly #page: TurnPage;
   readonly #log: Logger;
+  readonly #count: (ending: Ending) => void;
   readonly #display: Display;
   readonly #questions: Questions;
   readonly #steering: Steering;
@@ -38,6 +39,10 @@ export class Turn extends EventEmitter<{ change: [] }> {
     super();
     this.#page = parts.page;
     this.#log = parts.log;
+    this.#count = (ending) => {
+      parts.log.info(ending, 'Turn ended');
+      parts.meter.ended(order.thread.platform, ending.kind);
+    };
     this.#display = new Display(order, parts);
     this.#questions = new Questions(order, parts, () => this.#questionsChanged());
     const show = (update: Update): void => this.#show(update);
@@ -141,8 +146,7 @@ export class Turn extends EventEmitter<{ change: [] }> {
     const { sessionId, facts } = this.#errand;
     const steered = this.#steering.takenIds;
     this.#ended = { kind: 'ended', sessionId, facts, steered, ending: ending.kind };
-    this.#page.end(this.#ended);
-    this.#log.info(ending, 'Turn ended');
+    if (this.#page.end(this.#ended)) this.#count(ending);
     this.emit('change');
 
     await started;

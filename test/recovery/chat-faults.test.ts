@@ -62,6 +62,25 @@ test('a waiting approval gives up its pool slot, and still applies to its own ac
   });
 });
 
+test('the metrics count turns, delays, recoveries and 429s', async () => {
+  const metrics = await (await fetch(`${longthread.httpUrl}/metrics`)).text();
+  for (const { platform } of s.chats) {
+    for (const name of [
+      'turns_total',
+      'rate_limited_total',
+      'prompt_wait_seconds_count',
+      'first_text_seconds_count',
+    ]) {
+      expect(metrics).toMatch(
+        new RegExp(`^longthread_${name}\\{platform="${platform}".*\\} [1-9]`, 'm'),
+      );
+    }
+  }
+  expect(metrics).toContain('longthread_recoveries_total{kind="interrupted"} 2');
+  expect(metrics).toMatch(/^longthread_pool_sessions [12]$/m);
+  expect(metrics).toMatch(/^temporal_workflow_task_execution_latency/m);
+});
+
 test('a deleted thread or a lost permission ends the turn and its retries', async () => {
   const endings = () =>
     longthread.log.filter(({ msg, kind }) => msg === 'Turn ended' && kind !== 'finished');

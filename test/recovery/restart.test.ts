@@ -105,6 +105,25 @@ test('SIGTERM lets a short turn end and hands a long one over, and old requests 
   expect([s.prompted('skip me'), s.prompted('all of'), s.prompted('half of')]).toEqual([0, 2, 2]);
 });
 
+test('a turn that ended while its question was open never stops the next one', async () => {
+  await using s = await scene();
+  // The hold keeps the first turn on its host after the workflow has moved on from it.
+  const reactions = { remove_after_reply: true, timing: { error_hold_ms: 6_000 } };
+  await s.longthread({ reactions }).start();
+  const threads = s.ask('!ask first $');
+  await each(threads, (t) => t.withButton('Allow once'));
+  for (const { pid } of s.agent.events('ask')) process.kill(pid, 'SIGKILL');
+  await each(threads, async (t) => {
+    await t.shows('Withdrawn');
+    t.say('!say second\n!gate go\n!say whole $');
+    await t.shows('second');
+    await until(() => t.chat.messages(t.first.thread)[0]?.reactions.length === 0, PATIENCE_MS);
+  });
+  s.agent.open('go');
+  await each(threads, (t) => t.endsWith('whole $'));
+  expect(s.agent.events('cancel')).toEqual([]);
+});
+
 test('a killed Temporal is restarted, while the running turn streams on and is not run again', async () => {
   await using s = await scene();
   const longthread = await s.longthread().start();
