@@ -79,7 +79,7 @@ describeNeeding(['chromium'], 'the console, in Chromium', () => {
   promises('Markdown is drawn, but its HTML, scripts and images never come alive', async (page) => {
     const image = `${bridge.longthread.httpUrl}/healthz`;
     const markdown = [
-      '**bold** &copy; <b id="live">tag</b>',
+      '**bold** &copy; <hr id="live"> tag',
       '```js\\nconst a = 1;\\n```',
       '| Pet | Legs |\\n|---|---|\\n| cat | 4 |',
       `[bad](javascript:void(0)) [good](https://example.com/) ![picture](${image})`,
@@ -87,7 +87,7 @@ describeNeeding(['chromium'], 'the console, in Chromium', () => {
     await send(page, `!tool read notes.md\n!say ${markdown.join('\\n\\n')}`);
     await shows(page, 'Image: picture');
     await page.reload();
-    await shows(page, '© <b id="live">tag</b>');
+    await shows(page, '© <hr id="live"> tag');
     const texts = (selector: string) => replies(page).locator(selector).allTextContents();
     expect(await texts('strong, .hljs-keyword, td')).toEqual(['bold', 'const', 'cat', '4']);
     expect(await texts('a')).toEqual(['good', 'Image: picture']);

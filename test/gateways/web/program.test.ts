@@ -1,4 +1,6 @@
 import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { plain } from '../../../src/chat/post.ts';
 import { Store } from '../../../src/gateways/web/store.ts';
@@ -76,3 +78,14 @@ test('messages that were stored just before a kill are answered after it, once',
 test('an open stream does not hold up a shutdown', async () => {
   expect(await bridge.longthread.stop()).toBe(0);
 });
+
+test('with the console off, there is no page, no link and no chat', async () => {
+  await using off = await startBridge({
+    platforms: ['slack'],
+    config: { http: { console: false } },
+  });
+  const { longthread } = off;
+  expect(longthread.consoleLink).toBe('');
+  expect((await fetch(longthread.httpUrl)).status).toBe(404);
+  expect(existsSync(join(longthread.stateDir, 'chat.db'))).toBe(false);
+}, 120_000);
