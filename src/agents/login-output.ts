@@ -17,7 +17,9 @@ const CURSOR_MOVE = /\x1b\[[\d;]*[A-H]/g;
 const LINK = /https?:\/\/[!#-;=?-_a-~]+/g;
 /** The command's own callback server, which the person's browser cannot reach. */
 const LOOPBACK = /^(localhost|.*\.localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1\])$/;
-/** Tells the login page from a link to the docs or to an update. Best first. */
+/** Some print these before they ask a question, and no login link may ever follow. */
+const READING = /\/(docs?|terms|privacy|legal|releases|issues)\b/;
+/** Tells the login page from any other link. Best first. */
 const LOGIN_PAGES = [/[?&](client_id|user_code|challenge)=/, /device/i, /auth|log.?in|sign.?in/i];
 const DEVICE_CODES = [
   /\b[A-Z\d]{4,5}(?:-[A-Z\d]{4,5})+\b/,
@@ -30,7 +32,7 @@ export function instructionsIn(output: string): Instructions | undefined {
   const targets = Array.from(output.matchAll(HYPERLINK), ([, target]) => target).join(' ');
   const links = [...linksIn(targets), ...linksIn(text).map(withoutPunctuation)].filter((link) => {
     const url = URL.parse(link);
-    return url && !LOOPBACK.test(url.hostname);
+    return url && !LOOPBACK.test(url.hostname) && !READING.test(`/${url.host}${url.pathname}`);
   });
   const [link] = [...LOGIN_PAGES.flatMap((page) => links.filter((l) => page.test(l))), ...links];
   if (!link) return undefined;

@@ -13,7 +13,7 @@ import { TIMING } from './timing.ts';
 const TERMINAL = { name: 'xterm-256color', cols: 2000, rows: 50 };
 /** A link comes early, and a spinner may print for ever. */
 const HEAD_CHARS = 64 * 1024;
-const TAIL_CHARS = 8 * 1024;
+const TAIL_CHARS = 64 * 1024;
 /** A program takes an Enter that arrives together with pasted text for a part of that text. */
 const ENTER_AFTER_MS = 100;
 

@@ -53,8 +53,7 @@ async function watch(command: LoginProcess, options: LoginOptions): Promise<Logi
   let told: Instructions | undefined;
   let pasted = false;
   // A terminal echoes a pasted code, whole or in part, so nothing is read or shown after one.
-  const output = (): string | undefined =>
-    pasted ? undefined : mask.text(plainText(command.tail)).trim().slice(-SHOWN_CHARS);
+  const output = (): string | undefined => (pasted ? undefined : lastWords(command.tail, mask));
 
   for (;;) {
     await sleep(LOOK_EVERY_MS);
@@ -80,4 +79,13 @@ async function watch(command: LoginProcess, options: LoginOptions): Promise<Logi
       await command.enter(code);
     }
   }
+}
+
+/** Frames and padding are as wide as the terminal, and would crowd the words out. */
+function lastWords(output: string, mask: Mask): string {
+  const text = mask.text(plainText(output));
+  return text
+    .replaceAll(/(\W)\1{3,}/g, '$1$1$1')
+    .trim()
+    .slice(-SHOWN_CHARS);
 }
