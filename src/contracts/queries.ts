@@ -1,5 +1,6 @@
 import { defineQuery } from '@temporalio/workflow';
 import type { ThreadRef } from '../chat/places.ts';
+import type { ProjectBrief } from './project-brief.ts';
 import type { SessionFacts } from './turn.ts';
 
 /** A thread at a glance. It is also the workflow's memo, which lists return. */
@@ -18,6 +19,7 @@ export interface ThreadStatus extends ThreadSummary {
   facts: SessionFacts;
   muted: boolean;
   allowAll: boolean;
+  project: ProjectBrief | undefined;
 }
 
 export const statusQuery = defineQuery<ThreadStatus>('status');

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Person } from '../chat/places.ts';
+import { ProjectBrief } from './project-brief.ts';
 import { Prompt } from './turn.ts';
 
 /** The settings that a thread goes by. Each prompt brings the present ones. */
@@ -17,6 +18,7 @@ export const ThreadRules = z.object({
   queuedEmoji: z.string().optional(),
   /** Whether the server knows our search attributes. */
   searchable: z.boolean(),
+  project: ProjectBrief.optional(),
 });
 export type ThreadRules = z.infer<typeof ThreadRules>;
 

@@ -22,7 +22,17 @@ export function status(state: ThreadState): ThreadStatus {
   const { turn, muted, allowAll } = state;
   const { id: sessionId, facts = {} } = sessionOf(state) ?? {};
   const waiting = stillWaiting(state).length;
-  return { ...summary(state), turnId: turn?.id, sessionId, waiting, facts, muted, allowAll };
+  const { project } = state.rules;
+  return {
+    ...summary(state),
+    turnId: turn?.id,
+    sessionId,
+    waiting,
+    facts,
+    muted,
+    allowAll,
+    project,
+  };
 }
 
 /** Keeps the thread's row in Temporal's lists up to date. */
