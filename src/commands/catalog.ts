@@ -2,11 +2,14 @@ import { buttonWords } from '../contracts/buttons.ts';
 import { AUTH } from './auth.ts';
 import type { Action, Command } from './command.ts';
 import { EXPORT } from './export.ts';
+import { PROJECTS } from './project/index.ts';
 import { REMINDERS } from './reminders.ts';
 import { SESSION } from './session/index.ts';
+import { synopsis } from './synopsis.ts';
 import { TURN } from './turn.ts';
+import { WORKSPACE } from './workspace.ts';
 
-const FEATURES = [TURN, SESSION, REMINDERS, EXPORT, AUTH];
+const FEATURES = [TURN, SESSION, REMINDERS, EXPORT, AUTH, PROJECTS, WORKSPACE];
 
 export const HELP: Command = {
   name: 'help',
@@ -15,7 +18,7 @@ export const HELP: Command = {
   run: async () => ({
     blocks: [
       { kind: 'text', text: 'Mention me to start a thread, and reply there to go on.' },
-      { kind: 'text', text: COMMANDS.map(usage).join('\n') },
+      { kind: 'text', text: COMMANDS.map(synopsis).join('\n') },
       {
         kind: 'note',
         text: 'Each also works typed after a mention. Any other /word goes to the agent.',
@@ -26,14 +29,13 @@ export const HELP: Command = {
 
 export const COMMANDS: readonly Command[] = [...FEATURES.flatMap(({ commands }) => commands), HELP];
 
-export function findCommand(name: string): Command | undefined {
-  return COMMANDS.find((command) => command.name === name.toLowerCase());
-}
-
 /** The command of ours that a message starts with. Any other `/word` is for the agent. */
 export function typedCommand(text: string): { command: Command; rest: string } | undefined {
   const [, name = '', rest = ''] = /^\/(\S+)\s*(.*)/s.exec(text) ?? [];
-  const command = findCommand(name);
+  const command = named(COMMANDS, name);
+  const [, word = '', further = ''] = /^(\S+)\s*(.*)/s.exec(rest) ?? [];
+  const sub = named(command?.subcommands ?? [], word);
+  if (sub) return { command: { ...sub, name: `${command?.name} ${sub.name}` }, rest: further };
   return command && { command, rest };
 }
 
@@ -43,7 +45,6 @@ export function buttonAction(buttonId: string): Action | undefined {
   return feature?.buttons?.[verb]?.(words);
 }
 
-function usage({ name, options = [], description }: Command): string {
-  const names = options.map((option) => (option.required ? option.name : `[${option.name}]`));
-  return `/${[name, ...names].join(' ')}: ${description}`;
+function named(commands: readonly Command[], name: string): Command | undefined {
+  return commands.find((command) => command.name === name.toLowerCase());
 }

@@ -1,12 +1,13 @@
 import type { Logger } from 'pino';
 import type { Chat } from '../chat/chat.ts';
-import type { ResponseExtras, Sender } from '../chat/events.ts';
+import type { CommandEvent, ResponseExtras, Sender } from '../chat/events.ts';
 import type { CommandListing } from '../chat/listener.ts';
 import type { Mention, ThreadRef } from '../chat/places.ts';
 import type { Post } from '../chat/post.ts';
 import type { Mask } from '../config/mask.ts';
-import type { Settings } from '../config/settings.ts';
+import type { AccessSettings, Settings } from '../config/settings.ts';
 import type { ThreadRules } from '../contracts/signals.ts';
+import type { Projects } from '../temporal/projects.ts';
 import type { TemporalAccess, Threads } from '../temporal/threads.ts';
 
 /** Who may do something, by the access rule. Approvers and admins are always people. */
@@ -27,11 +28,17 @@ export interface Services {
   log: Logger;
 }
 
+/** The same, with what only that platform's gateway has. */
+export interface GatewayServices extends Services {
+  access: AccessSettings;
+  projects: Projects;
+}
+
 /** Shown only to the person who asked. */
 export type Answer = Post & ResponseExtras;
 
-/** One use of a command or a button, on any platform. */
-export interface Call extends Services {
+/** One use of a command or a button, on any platform. `rules` are those of its channel. */
+export interface Call extends GatewayServices {
   eventId: string;
   at: number;
   sender: Sender;
@@ -39,6 +46,7 @@ export interface Call extends Services {
   place: ThreadRef;
   /** Absent at channel level. */
   thread: ThreadRef | undefined;
+  server: CommandEvent['server'];
   /** A command's options, by name. What a click picked or typed is under `value`. */
   input: Record<string, string | undefined>;
   mentions: Mention[];
@@ -51,10 +59,14 @@ export interface Action {
   role: Role;
   /** It works in a DM even where DMs are off. */
   worksInAnyDm?: boolean;
+  /** For people who are listed by name, it works in a channel that is not allowed. */
+  worksInAnyChannel?: boolean;
   run(call: Call): Promise<Answer | undefined>;
 }
 
 export interface Command extends Action, CommandListing {
+  /** The command's own `run` is for when none of these is named. */
+  subcommands?: readonly Command[];
   /** Reads text that was typed after the name, where `name:value` pairs are not natural enough. */
   parse?(text: string, mentions: Mention[]): Record<string, string>;
 }

@@ -1,17 +1,29 @@
 import type { MessageEvent, Sender } from '../chat/events.ts';
 import type { Role } from '../commands/command.ts';
 import type { AccessSettings } from '../config/settings.ts';
+import { needsMention, type Project } from '../contracts/project.ts';
+import type { Projects } from '../temporal/projects.ts';
 
 interface Place {
   channelId: string;
   isDirect: boolean;
+  /** Present in a channel of the hub: the people who installed it. */
+  installers?: string[];
+}
+
+/** A place with what the access rule must know of the hub. */
+export function withHub(projects: Projects, place: Place): Place {
+  return { ...place, installers: projects.installersAt(place.channelId) };
 }
 
 /** The setting that keeps everyone out of this place, if one does. */
 export function closedBy(access: AccessSettings, place: Place): string | undefined {
   if (place.isDirect) return access.allow_dm ? undefined : 'allow_dm';
-  const isOpen = access.allow_all_channels || access.allowed_channels.includes(place.channelId);
-  return isOpen ? undefined : 'allowed_channels';
+  return isOpened(access, place) || place.installers ? undefined : 'allowed_channels';
+}
+
+function isOpened(access: AccessSettings, { channelId }: Place): boolean {
+  return access.allow_all_channels || access.allowed_channels.includes(channelId);
 }
 
 /** The setting that keeps this sender from acting here, or undefined if they may. */
@@ -36,10 +48,17 @@ export function refusedBy(
     if (access.trusted_bot_ids.includes(sender.id)) return undefined;
   }
   if (access.allowed_users.includes(sender.id)) return undefined;
-  // An open channel vouches for the team's own members, but not in a DM and not for guests.
-  return access.allow_all_users && !place.isDirect && !sender.isOutsider
-    ? undefined
-    : 'allowed_users';
+  if (!access.allow_all_users || place.isDirect || sender.isOutsider) return 'allowed_users';
+  // A channel that the settings open vouches for the team's own members. One that we made does not.
+  const named = [...access.admin_users, ...access.approvers, ...(place.installers ?? [])];
+  return isOpened(access, place) || named.includes(sender.id) ? undefined : 'allowed_users';
+}
+
+/** Whether a message with no mention starts a thread, as it does in most projects' channels. */
+export function startsUnasked(project: Project | undefined, event: MessageEvent): boolean {
+  const { opensThread, addressee, sender, at } = event;
+  if (!project || needsMention(project) || at < project.listensSince) return false;
+  return opensThread && addressee === 'nobody' && !sender.isBot;
 }
 
 /**

@@ -1,30 +1,41 @@
 import type { ClickEvent, CommandEvent, MessageEvent } from '../chat/events.ts';
 import { plain } from '../chat/post.ts';
-import { buttonAction, findCommand, HELP } from '../commands/catalog.ts';
-import type { Action, Answer, Call, Command, Services } from '../commands/command.ts';
+import { buttonAction, HELP, typedCommand } from '../commands/catalog.ts';
+import type { Action, Answer, Call, Command, GatewayServices } from '../commands/command.ts';
 import { typedOptions } from '../commands/typed-options.ts';
-import type { AccessSettings } from '../config/settings.ts';
-import { refusedBy } from './access.ts';
+import { refusedBy, withHub } from './access.ts';
 import { audit, auditRefusal, placeOf, respond, type PersonEvent } from './person-event.ts';
 
 /** Runs commands and buttons, for those whom the access rule lets in. */
 export class Actions {
-  readonly #services: Services;
-  readonly #access: AccessSettings;
+  readonly #services: GatewayServices;
 
-  constructor(services: Services, access: AccessSettings) {
+  constructor(services: GatewayServices) {
     this.#services = services;
-    this.#access = access;
   }
 
   /** The setting that keeps the sender from this action, if one does. */
-  refusal(event: PersonEvent, { role, worksInAnyDm }: Action): string | undefined {
-    const access = worksInAnyDm ? { ...this.#access, allow_dm: true } : this.#access;
-    return refusedBy(access, event.sender, placeOf(event), role);
+  refusal(
+    event: PersonEvent,
+    { role, worksInAnyDm, worksInAnyChannel }: Action,
+  ): string | undefined {
+    const { access, projects } = this.#services;
+    const place = withHub(projects, placeOf(event));
+    // Judged like a channel of the hub, so that whoever adds the bot to a server gains nothing.
+    if (worksInAnyChannel) place.installers ??= [];
+    return refusedBy(
+      worksInAnyDm ? { ...access, allow_dm: true } : access,
+      event.sender,
+      place,
+      role,
+    );
   }
 
   slash(event: CommandEvent): Promise<void> {
-    return this.command(event, findCommand(event.name) ?? HELP, event.input);
+    const { name, input } = event;
+    const isTyped = typeof input === 'string';
+    const { command = HELP, rest = '' } = typedCommand(`/${name} ${isTyped ? input : ''}`) ?? {};
+    return this.command(event, command, isTyped ? rest : input);
   }
 
   command(
@@ -53,7 +64,7 @@ export class Actions {
     name: string,
     given: Pick<Call, 'input' | 'mentions'>,
   ): Promise<void> {
-    const { chat, log } = this.#services;
+    const { chat, projects, rules, log } = this.#services;
     const { id, at, sender } = event;
     const show = (answer: Answer | undefined): void => answer && respond(event, answer, log);
     const key = this.refusal(event, action);
@@ -69,6 +80,8 @@ export class Actions {
       await action.run({
         ...this.#services,
         ...given,
+        rules: projects.rulesAt(channelId, rules),
+        server: event.kind === 'click' ? undefined : event.server,
         eventId: id,
         at,
         sender,

@@ -1,9 +1,11 @@
 import { wait } from '../chat/persist.ts';
 import type { Listener, Presence } from '../chat/listener.ts';
 import { COMMANDS } from '../commands/catalog.ts';
+import type { GatewayServices } from '../commands/command.ts';
+import { resumeOpenings } from '../commands/project/opening.ts';
 import type { Marks } from '../temporal/marks.ts';
+import { Projects } from '../temporal/projects.ts';
 import { Intake } from './intake.ts';
-import type { RouterParts } from './router.ts';
 
 /** A coarse tick is enough: a stale mark only means that the next start reads a little more. */
 const MARK_TICK_MS = 60_000;
@@ -13,10 +15,13 @@ const LAST_SAVE_MS = 1_000;
 export async function startGateway(
   listener: Listener,
   marks: Marks,
-  parts: RouterParts,
+  services: Omit<GatewayServices, 'projects'>,
 ): Promise<AsyncDisposable & { presence: Presence }> {
-  const { platform, log } = parts;
-  let saved = await marks.load(platform);
+  const { platform, temporal, log } = services;
+  const projects = new Projects(temporal, platform);
+  const parts = { ...services, projects };
+  let [saved] = await Promise.all([marks.load(platform), projects.refresh()]);
+  const unfinished = projects.hub.state.openings;
   const intake = new Intake(listener, saved, parts);
   const saveMark = async (): Promise<void> => {
     const mark = intake.advanceMark();
@@ -32,6 +37,9 @@ export async function startGateway(
   stack.use(listener);
   const presence = await listener.start(intake, COMMANDS);
   stack.use(setInterval(() => void saveMark(), MARK_TICK_MS));
+  const stopped = stack.adopt(new AbortController(), (controller) => controller.abort());
+  void projects.keepFresh(AbortSignal.any([stopped.signal, temporal.closing]));
+  resumeOpenings(parts, unfinished);
   const running = stack.move();
   return { presence, [Symbol.asyncDispose]: () => running.disposeAsync() };
 }

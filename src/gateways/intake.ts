@@ -5,10 +5,11 @@ import type { Inbox, Listener } from '../chat/listener.ts';
 import { persist, wait } from '../chat/persist.ts';
 import type { ThreadRef } from '../chat/places.ts';
 import { plain } from '../chat/post.ts';
-import { refusedBy } from './access.ts';
+import type { GatewayServices } from '../commands/command.ts';
+import { refusedBy, withHub } from './access.ts';
 import { Lanes } from './lanes.ts';
 import { respond } from './person-event.ts';
-import { Router, type RouterParts } from './router.ts';
+import { Router } from './router.ts';
 
 /** Allows for events on their way to us, and for a platform's clock that runs behind ours. */
 const MARGIN_MS = 30_000;
@@ -20,7 +21,7 @@ const RESCAN_MS = 30_000;
  */
 export class Intake implements Inbox {
   readonly #listener: Listener;
-  readonly #parts: RouterParts;
+  readonly #parts: GatewayServices;
   readonly #router: Router;
   readonly #lanes = new Lanes();
   readonly #pending = new Set<ChatEvent>();
@@ -32,7 +33,7 @@ export class Intake implements Inbox {
   #connections = 0;
   #caughtUp = false;
 
-  constructor(listener: Listener, mark: number, parts: RouterParts) {
+  constructor(listener: Listener, mark: number, parts: GatewayServices) {
     this.#listener = listener;
     this.#mark = mark;
     this.#parts = parts;
@@ -50,7 +51,7 @@ export class Intake implements Inbox {
   }
 
   extraChannels(): ReadonlySet<string> {
-    return new Set();
+    return this.#parts.projects.madeChannels();
   }
 
   connected(): void {
@@ -79,10 +80,10 @@ export class Intake implements Inbox {
    * in a rollout, the message before this one may have gone to the other gateway.
    */
   async #fillGap(thread: ThreadRef, event: ChatEvent): Promise<void> {
-    const { access, log } = this.#parts;
+    const { access, projects, log } = this.#parts;
     const { closing } = this.#parts.temporal;
     if (this.#gapless.has(thread.id) || !('sender' in event)) return;
-    if (refusedBy(access, event.sender, thread, 'prompter')) return;
+    if (refusedBy(access, event.sender, withHub(projects, thread), 'prompter')) return;
     const connection = this.#connections;
     if (event.kind !== 'message' || !event.opensThread) {
       try {

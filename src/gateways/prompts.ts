@@ -4,7 +4,7 @@ import type { MessageEvent } from '../chat/events.ts';
 import { persist } from '../chat/persist.ts';
 import type { ThreadRef } from '../chat/places.ts';
 import { typedCommand } from '../commands/catalog.ts';
-import type { Services } from '../commands/command.ts';
+import type { GatewayServices } from '../commands/command.ts';
 import { LIMITS } from '../contracts/limits.ts';
 import type { SignalOf, ThreadRules } from '../contracts/signals.ts';
 
@@ -18,18 +18,19 @@ type Meant = 'yes' | 'if-ours' | 'if-sole-bot';
 
 /** Gets a prompt to its thread's workflow, and starts that workflow where the thread becomes ours. */
 export class Prompts {
-  readonly #parts: Services;
+  readonly #parts: GatewayServices;
   /** Threads in which the bot has never spoken, so that chatter there costs no second reading. */
   readonly #foreign = new LRUCache<string, true>({ max: 10_000 });
 
-  constructor(parts: Services) {
+  constructor(parts: GatewayServices) {
     this.#parts = parts;
   }
 
   /** Returns false if the message turns out to be in someone else's thread. */
   async deliver(event: MessageEvent, meant: Meant): Promise<boolean> {
-    const { threads, rules, mask } = this.#parts;
+    const { threads, projects, mask } = this.#parts;
     const { thread, opensThread } = event;
+    const rules = projects.rulesAt(thread.channelId, this.#parts.rules);
     const signal = promptSignal(event, meant, rules);
     // What was said before the thread became ours must never turn into a prompt on a catch-up.
     const start = (known: {

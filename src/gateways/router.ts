@@ -1,35 +1,30 @@
 import type { ChatEvent, MessageEvent } from '../chat/events.ts';
 import { plain } from '../chat/post.ts';
 import { typedCommand } from '../commands/catalog.ts';
-import type { Services } from '../commands/command.ts';
-import type { AccessSettings } from '../config/settings.ts';
+import type { GatewayServices } from '../commands/command.ts';
 import { LIMITS } from '../contracts/limits.ts';
-import { closedBy, isForBot, refusedBy } from './access.ts';
+import { closedBy, isForBot, refusedBy, startsUnasked, withHub } from './access.ts';
 import { Actions } from './actions.ts';
 import { audit, auditRefusal, respond } from './person-event.ts';
 import { PromptRate } from './prompt-rate.ts';
 import { Prompts } from './prompts.ts';
 
-export interface RouterParts extends Services {
-  access: AccessSettings;
-}
-
 /** Decides what each event means, by the access rule, and hands it to Temporal. */
 export class Router {
-  readonly #parts: RouterParts;
+  readonly #parts: GatewayServices;
   readonly #prompts: Prompts;
   readonly #actions: Actions;
   readonly #rate = new PromptRate();
 
-  constructor(parts: RouterParts) {
+  constructor(parts: GatewayServices) {
     this.#parts = parts;
     this.#prompts = new Prompts(parts);
-    this.#actions = new Actions(parts, parts.access);
+    this.#actions = new Actions(parts);
   }
 
   /** Resolves once Temporal has the event, or it is known to need nothing more. */
   async route(event: ChatEvent): Promise<void> {
-    const { access, threads } = this.#parts;
+    const { access, projects, threads } = this.#parts;
     const origin = { eventId: event.id, at: event.at };
     switch (event.kind) {
       case 'message':
@@ -40,7 +35,7 @@ export class Router {
         return this.#actions.click(event);
       case 'revision': {
         const { thread, messageId, text } = event;
-        if (closedBy(access, thread)) return;
+        if (closedBy(access, withHub(projects, thread))) return;
         await threads.tell(thread, { kind: 'revise', ...origin, messageId, text });
         return;
       }
@@ -50,17 +45,18 @@ export class Router {
   }
 
   async #message(event: MessageEvent): Promise<void> {
-    const { access, log } = this.#parts;
-    const meant = isForBot(access, event);
+    const { access, projects, log } = this.#parts;
+    const isUnasked = startsUnasked(projects.in(event.thread.channelId), event);
+    const meant = isUnasked ? 'yes' : isForBot(access, event);
     if (meant === 'no') return this.#overhear(event);
 
     const typed = typedCommand(event.text);
     const key = typed
       ? this.#actions.refusal(event, typed.command)
-      : refusedBy(access, event.sender, event.thread, 'prompter');
+      : refusedBy(access, event.sender, withHub(projects, event.thread), 'prompter');
     if (key) {
       if (meant === 'yes') auditRefusal(event, key, log);
-      if (meant === 'yes' && !event.sender.isBot) this.#markRefused(event);
+      if (meant === 'yes' && !isUnasked && !event.sender.isBot) this.#markRefused(event);
       return this.#overhear(event);
     }
     if (typed) {
@@ -94,9 +90,9 @@ export class Router {
 
   /** A thread must know when another bot has spoken, and when a person has after bots. */
   async #overhear(event: MessageEvent): Promise<void> {
-    const { access } = this.#parts;
+    const { access, projects } = this.#parts;
     const matters = event.sender.isBot || access.allow_bot_messages !== 'off';
-    if (!matters || event.opensThread || closedBy(access, event.thread)) return;
+    if (!matters || event.opensThread || closedBy(access, withHub(projects, event.thread))) return;
     await this.#overhearIn(event);
   }
 

@@ -13,6 +13,8 @@ const SENDERS = {
 const PLACES = {
   listed: { channelId: '10', isDirect: false },
   unlisted: { channelId: '11', isDirect: false },
+  hub: { channelId: '13', isDirect: false, installers: ['9'] },
+  'own hub': { channelId: '13', isDirect: false, installers: ['2'] },
   direct: { channelId: '12', isDirect: true },
 };
 const users = { allowed_users: ['1'] };
@@ -44,6 +46,15 @@ describe('the access rule', () => {
     ['bot', 'listed', { ...both, ...bots, trusted_bot_ids: ['4'] }, undefined],
     ['bot', 'unlisted', { ...both, ...bots, trusted_bot_ids: ['4'] }, 'allowed_channels'],
     ['stranger', 'listed', { ...both, approvers: ['2'] }, 'allowed_users'],
+    ['listed', 'hub', both, undefined],
+    ['stranger', 'hub', both, 'allowed_users'],
+    ['stranger', 'own hub', both, 'allowed_users'],
+    ['stranger', 'hub', channels, 'allowed_users'],
+    ['stranger', 'own hub', channels, undefined],
+    ['stranger', 'hub', { ...channels, admin_users: ['2'] }, undefined],
+    ['stranger', 'hub', { allowed_channels: ['13'] }, undefined],
+    ['stranger', 'hub', open, undefined],
+    ['bot', 'hub', { ...channels, ...bots }, 'allowed_users'],
   ])('a prompt from %s in %s with %j is refused by %s', (who, where, keys, key) => {
     expect(refusedBy(access(keys), SENDERS[who], PLACES[where], 'prompter')).toBe(key);
   });
@@ -55,6 +66,7 @@ describe('the access rule', () => {
     ['stranger', 'listed', { ...both, approvers: ['2'] }, undefined],
     ['stranger', 'unlisted', { ...both, approvers: ['2'] }, 'allowed_channels'],
     ['bot', 'listed', { ...open, ...bots, approvers: ['4'] }, 'approvers'],
+    ['stranger', 'hub', channels, 'allowed_users'],
   ])('an approval from %s in %s with %j is refused by %s', (who, where, keys, key) => {
     expect(refusedBy(access(keys), SENDERS[who], PLACES[where], 'approver')).toBe(key);
   });
