@@ -2,6 +2,7 @@ import { plain } from '../../chat/post.ts';
 import type { Command, Feature } from '../command.ts';
 import { synopsis } from '../synopsis.ts';
 import { CLOSE } from './close.ts';
+import { INSTALL } from './install.ts';
 import { LIST } from './list.ts';
 import { OPEN } from './open.ts';
 import { SET } from './set.ts';
@@ -15,4 +16,4 @@ const PROJECT: Command = {
 };
 
 /** The hub, and the projects that channels stand for. */
-export const PROJECTS: Feature = { commands: [PROJECT] };
+export const PROJECTS: Feature = { commands: [INSTALL, PROJECT] };
