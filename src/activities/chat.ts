@@ -30,6 +30,8 @@ export function chatActivities(chats: Chats, log: Logger): ChatActivities {
 
   return {
     openThread: (thread, title) => write(thread, (chat) => chat.openThread(thread, title)),
+    renameThread: (thread, title) =>
+      write(thread, async (chat) => chat.renameThread?.(thread, title)),
     // A retry can begin while the first try is still under way, and must wait for that one.
     post: (thread, key, post) =>
       write(thread, (chat) => {

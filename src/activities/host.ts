@@ -28,11 +28,9 @@ export function hostActivities(host: Host): HostActivities {
       }
     },
     closeSession: (thread) => host.closeSession(thread),
+    releaseWorkspace: (thread, project, agent) => host.releaseWorkspace(thread, project, agent),
     inquire: (inquiry) => host.lists.inquire(inquiry),
-    progress: async (turnId) => ({
-      sessionId: host.sessionOf(turnId),
-      facts: host.factsOf(turnId),
-    }),
+    progress: async (turnId) => host.progressOf(turnId),
   };
 }
 

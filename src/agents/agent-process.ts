@@ -10,6 +10,7 @@ import { environmentOf, launchOf } from './launch.ts';
 import { alsoMasking } from './process-mask.ts';
 import { MARK } from './process-table.ts';
 import { ProcessTree } from './process-tree.ts';
+import { leavesWritable } from './sandbox-mounts.ts';
 import { within } from './timing.ts';
 import { wire } from './wire.ts';
 
@@ -30,12 +31,15 @@ export class AgentProcess {
   readonly #tree: ProcessTree;
   readonly #host: Host;
   readonly #stderr: MaskStream;
+  readonly #sandbox: string[] | undefined;
   #tail = '';
   #stopped?: Promise<void>;
 
   constructor(agent: AgentSettings, host: Host) {
     const mark = `${host.mark}.${randomUUID()}`;
-    const { command, args } = host.confine?.(agent, launchOf(agent)) ?? launchOf(agent);
+    const launch = launchOf(agent);
+    const { command, args } = host.confine?.(agent, launch) ?? launch;
+    this.#sandbox = command === launch.command ? undefined : args;
     this.env = { ...environmentOf(agent, host.env), [MARK]: mark };
     // Detached, so that Ctrl-C reaches only the bridge, which then stops its agents in order.
     const child = spawn(command, args, { cwd: agent.working_dir, env: this.env, detached: true });
@@ -66,6 +70,11 @@ export class AgentProcess {
 
   get running(): boolean {
     return this.#child.exitCode === null && this.#child.signalCode === null && !this.#stopped;
+  }
+
+  /** A sandbox is laid out as it starts, and may lack a folder that was not its own then. */
+  canWorkIn(folder: string): boolean {
+    return !this.#sandbox || leavesWritable(this.#sandbox, folder);
   }
 
   /** The end of what it printed beside the protocol since the last call, masked. */

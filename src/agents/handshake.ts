@@ -1,4 +1,5 @@
 import * as acp from '@agentclientprotocol/sdk';
+import { sessionParams, type Assignment } from './assignment.ts';
 import type { Connection } from './connection.ts';
 import { AgentError, hasCode } from './errors.ts';
 
@@ -17,8 +18,11 @@ export async function initialize(connection: Connection): Promise<acp.AgentCapab
 }
 
 /** Makes a session and returns its id. */
-export async function newSession(connection: Connection): Promise<string> {
-  const params: acp.NewSessionRequest = { cwd: connection.agent.working_dir, mcpServers: [] };
+export async function newSession(
+  connection: Connection,
+  agent: Assignment = connection.agent,
+): Promise<string> {
+  const params = sessionParams(connection, agent);
   const response = await withLogin(connection, () =>
     connection.inTime('open a session', connection.peer.request('session/new', params)),
   );

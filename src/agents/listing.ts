@@ -10,11 +10,14 @@ export interface ListedSession {
   updatedAt?: string;
 }
 
-/** The agent's sessions for its folder. https://agentclientprotocol.com/protocol/session-list */
-export async function* savedSessions(connection: Connection): AsyncGenerator<acp.SessionInfo> {
+/** The agent's sessions for a folder. https://agentclientprotocol.com/protocol/session-list */
+export async function* savedSessions(
+  connection: Connection,
+  cwd: string,
+): AsyncGenerator<acp.SessionInfo> {
   let cursor: string | null | undefined;
   for (let page = 0; page < MAX_PAGES; page++) {
-    const params: acp.ListSessionsRequest = { cwd: connection.agent.working_dir, cursor };
+    const params: acp.ListSessionsRequest = { cwd, cursor };
     const list = await connection.inTime(
       'list its sessions',
       connection.peer.request('session/list', params),
@@ -27,9 +30,9 @@ export async function* savedSessions(connection: Connection): AsyncGenerator<acp
 }
 
 /** Those that are worth continuing, newest first and masked. */
-export async function listSessions(connection: Connection): Promise<ListedSession[]> {
+export async function listSessions(connection: Connection, cwd: string): Promise<ListedSession[]> {
   const time = ({ updatedAt }: ListedSession): number => Date.parse(updatedAt ?? '') || 0;
-  return (await Array.fromAsync(savedSessions(connection)))
+  return (await Array.fromAsync(savedSessions(connection, cwd)))
     .filter(({ sessionId }) => !connection.host.unprompted.has(sessionId))
     .map(({ sessionId, title, updatedAt }) => ({
       id: sessionId,

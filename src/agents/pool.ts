@@ -3,6 +3,7 @@ import { addAbortListener } from 'node:events';
 import { resolve } from 'node:path';
 import type { AgentSettings } from '../config/agent.ts';
 import type { PoolSettings } from '../config/settings.ts';
+import { assign, launchesAlike, type Assignment, type Terms } from './assignment.ts';
 import { AgentError } from './errors.ts';
 import type { Host } from './host.ts';
 import { prepare } from './launch.ts';
@@ -24,7 +25,7 @@ interface PoolOptions extends Pick<Host, 'env' | 'mask' | 'log' | 'confine'> {
   timing?: Partial<Timing>;
 }
 
-interface SessionRequest {
+interface SessionRequest extends Terms {
   thread: string;
   agent: string;
   /** The thread's saved session. Without one it starts afresh. */
@@ -39,7 +40,7 @@ interface SessionRequest {
 
 interface Waiter extends PromiseWithResolvers<Lease> {
   request: SessionRequest;
-  agent: AgentSettings;
+  agent: Assignment;
   tenancy?: Tenancy;
 }
 
@@ -97,7 +98,7 @@ export class Pool implements AsyncDisposable {
 
   /** Gets a thread its session. Rejects with an `AgentError`, also when `signal` is aborted. */
   async acquire(request: SessionRequest): Promise<Lease> {
-    const agent = this.#agentNamed(request.agent);
+    const agent = assign(this.#agentNamed(request.agent), request);
     if (this.#closed || request.signal.aborted) throw new AgentError(STOPPED);
     const waiter: Waiter = { request, agent, ...Promise.withResolvers<Lease>() };
     using _listener = addAbortListener(request.signal, () => this.#dismiss(waiter));
@@ -115,25 +116,28 @@ export class Pool implements AsyncDisposable {
     throw new AgentError(STOPPED);
   }
 
-  /** The sessions in an agent's folder, newest first. Undefined if the agent cannot list them. */
-  async listSessions(name: string): Promise<ListedSession[] | undefined> {
+  /** The sessions in a folder, newest first. Undefined if the agent cannot list them. */
+  async listSessions(name: string, cwd?: string): Promise<ListedSession[] | undefined> {
     const agent = this.#agentNamed(name);
+    const folder = cwd ?? agent.working_dir;
     if (this.#closed) throw new AgentError(STOPPED);
     const { spares, tenants } = this.#seating;
     const open = [...tenants.values()].map(({ seat }) => seat).filter(({ session }) => session);
-    const running = [...spares, ...open].find((seat) => seat.agent === agent);
-    if (running) return running.list();
+    const running = [...spares, ...open].find((seat) => seat.agent.name === name);
+    if (running) return running.list(folder);
 
     const lister = new Seat(agent, this.#host, Promise.resolve(), (seat) => void seat.end());
     this.#listers.add(lister);
-    return lister.list().finally(() => void lister.end().then(() => this.#listers.delete(lister)));
+    return lister
+      .list(folder)
+      .finally(() => void lister.end().then(() => this.#listers.delete(lister)));
   }
 
   /** Call it after a login, which an agent reads only as it starts. Running turns go on. */
   refresh(name: string): void {
-    const { agents, defaultAgent, settings } = this.#options;
+    const { defaultAgent, settings } = this.#options;
     if (name === defaultAgent) this.#sparesOwed = settings.warm;
-    if (agents[name]) this.#seating.outdate(agents[name]);
+    this.#seating.outdate(name);
     this.#serve();
   }
 
@@ -171,8 +175,9 @@ export class Pool implements AsyncDisposable {
       if (!tenancy && !this.#seating.hasRoom) continue;
       this.#queue.delete(waiter);
 
-      const session = tenancy?.seat.agent === waiter.agent ? tenancy.seat.session : undefined;
-      if (tenancy && session && session.id === sessionId) {
+      const session =
+        tenancy && launchesAlike(tenancy.seat.agent, waiter.agent) && tenancy.seat.session;
+      if (session && session.id === sessionId) {
         waiter.resolve(tenancy.lease(session, 'live'));
       } else {
         if (tenancy) this.#seating.retire(tenancy.seat);

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as acp from '@agentclientprotocol/sdk';
+import { sessionParams, type Assignment } from './assignment.ts';
 import type { Connection } from './connection.ts';
 import { causeOf, hasCode } from './errors.ts';
 import { setUp, withLogin } from './handshake.ts';
@@ -22,10 +23,11 @@ export async function reload(
   connection: Connection,
   capabilities: acp.AgentCapabilities,
   sessionId: string,
+  agent: Assignment,
 ): Promise<boolean> {
   if (!capabilities.loadSession && !capabilities.sessionCapabilities?.resume) return false;
   const method = capabilities.loadSession ? 'session/load' : 'session/resume';
-  const params = { sessionId, cwd: connection.agent.working_dir, mcpServers: [] };
+  const params = { sessionId, ...sessionParams(connection, agent) };
   const load = (): Promise<acp.LoadSessionResponse | null> =>
     connection.inTime('load the session', connection.peer.request(method, params));
 
@@ -35,7 +37,7 @@ export async function reload(
       response = await withLogin(connection, load);
     } catch (error) {
       if (!(error instanceof acp.RequestError) || hasCode(error, 'loginNeeded')) throw error;
-      if (await isGone(connection, capabilities, sessionId, error)) return false;
+      if (await isGone(connection, capabilities, params, error)) return false;
       if (tries === TRIES) throw error;
       await sleep(connection.host.timing.reloadPause);
       continue;
@@ -50,14 +52,14 @@ export async function reload(
 async function isGone(
   connection: Connection,
   capabilities: acp.AgentCapabilities,
-  sessionId: string,
+  { sessionId, cwd }: { sessionId: string; cwd: string },
   error: acp.RequestError,
 ): Promise<boolean> {
   if (hasCode(error, 'notFound') || hasCode(error, 'unknownMethod')) return true;
   if (HELD.test(causeOf(error))) return false;
   if (!capabilities.sessionCapabilities?.list) return UNKNOWN.test(causeOf(error));
 
-  for await (const saved of savedSessions(connection)) {
+  for await (const saved of savedSessions(connection, cwd)) {
     if (saved.sessionId === sessionId) return false;
   }
   return true;

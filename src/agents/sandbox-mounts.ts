@@ -128,3 +128,14 @@ export function realPath(path: string): string {
   if (existsSync(absolute)) return realpathSync(absolute);
   return join(realPath(dirname(absolute)), basename(absolute));
 }
+
+/** Whether a sandbox that was started with these arguments can write in a folder. */
+export function leavesWritable(args: string[], folder: string): boolean {
+  const path = realPath(folder);
+  const topmost = args.slice(0, args.indexOf('--')).findLast((flag, index) => {
+    const isBind = /^--(ro-)?bind/.test(flag);
+    const target = isBind ? args[index + 2] : flag === '--tmpfs' && args[index + 1];
+    return target && isWithin(path, target);
+  });
+  return topmost?.startsWith('--bind') ?? false;
+}

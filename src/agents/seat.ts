@@ -1,5 +1,5 @@
 import type { AgentCapabilities } from '@agentclientprotocol/sdk';
-import type { AgentSettings } from '../config/agent.ts';
+import { launchesAlike, systemPromptOf, type Assignment } from './assignment.ts';
 import { Connection } from './connection.ts';
 import { AgentError, causeOf, hasCode } from './errors.ts';
 import { initialize, newSession, withLogin } from './handshake.ts';
@@ -19,13 +19,15 @@ const RELOAD_ADVICE = 'The conversation is kept: try again, or use `/reset` to s
 
 /** One place in the pool: an agent process from before its start to after its end. */
 export class Seat {
-  readonly agent: AgentSettings;
+  agent: Assignment;
   readonly #host: Host;
   readonly #vacated: Promise<void>;
   readonly #onLost: (seat: Seat) => void;
   #connection?: Connection;
   #started?: Promise<[Connection, AgentCapabilities]>;
   #freshId?: Promise<string>;
+  /** The session that it made as a spare, if that is of no use to the thread. */
+  #spareId?: Promise<string>;
   #session?: Session;
   #ended?: Promise<void>;
   /** We ended it, so what fails next is no fault of the agent's. */
@@ -34,12 +36,7 @@ export class Seat {
   #reason?: Promise<string>;
 
   /** The process starts after `vacated`. `onLost` is told when it can no longer be spoken to. */
-  constructor(
-    agent: AgentSettings,
-    host: Host,
-    vacated: Promise<void>,
-    onLost: (seat: Seat) => void,
-  ) {
+  constructor(agent: Assignment, host: Host, vacated: Promise<void>, onLost: (seat: Seat) => void) {
     this.agent = agent;
     this.#host = host;
     this.#vacated = vacated;
@@ -49,6 +46,22 @@ export class Seat {
   /** Its session, while that can take a prompt. */
   get session(): Session | undefined {
     return this.#connection?.alive && !this.#ended ? this.#session : undefined;
+  }
+
+  /** Whether this spare can take a thread. A session's folder wins over its process's. */
+  suits(agent: Assignment): boolean {
+    const { working_dir: folder } = agent;
+    const reaches =
+      folder === this.agent.working_dir || this.#connection?.process.canWorkIn(folder);
+    return launchesAlike(this.agent, agent) && reaches === true;
+  }
+
+  takeOn(agent: Assignment): void {
+    if (agent.working_dir !== this.agent.working_dir || agent.instructions) {
+      this.#spareId = this.#freshId;
+      this.#freshId = undefined;
+    }
+    this.agent = agent;
   }
 
   /** Starts the process and makes a session ahead of need. */
@@ -63,7 +76,9 @@ export class Seat {
       const [connection] = await this.#start();
       const reloaded = savedId !== undefined && (await this.#reload(savedId));
       const session = new Session(reloaded ? savedId : await this.#fresh(), connection);
+      session.instructions = systemPromptOf(connection, this.agent);
       this.#session = session;
+      void this.#closeUnused(reloaded ? (this.#spareId ?? this.#freshId) : this.#spareId);
       if (reloaded) return { session, origin: 'reloaded' };
       return { session, origin: savedId === undefined ? 'new' : 'replaced' };
     } catch (error) {
@@ -74,13 +89,13 @@ export class Seat {
   }
 
   /** Undefined if the agent cannot list its sessions. */
-  async list(): Promise<ListedSession[] | undefined> {
+  async list(cwd: string): Promise<ListedSession[] | undefined> {
     try {
       const [connection, capabilities] = await this.#start();
       if (!capabilities.sessionCapabilities?.list) return undefined;
       // A session that is being made can only be left out once its id is known.
       await this.#freshId;
-      return await withLogin(connection, () => listSessions(connection));
+      return await withLogin(connection, () => listSessions(connection, cwd));
     } catch (error) {
       throw new AgentError(await (this.session ? this.#describe(error) : this.#explain(error)));
     }
@@ -106,20 +121,23 @@ export class Seat {
   }
 
   #fresh(): Promise<string> {
-    return (this.#freshId ??= this.#start().then(([connection]) => newSession(connection)));
+    const { agent } = this;
+    return (this.#freshId ??= this.#start().then(([connection]) => newSession(connection, agent)));
   }
 
   async #reload(savedId: string): Promise<boolean> {
     const [connection, capabilities] = await this.#start();
-    const unusedId = await this.#freshId;
-    if (!(await reload(connection, capabilities, savedId))) return false;
-    // A spare's own session can hold a child process of 130 MB.
-    if (unusedId && capabilities.sessionCapabilities?.close) {
-      connection.peer
-        .request('session/close', { sessionId: unusedId })
-        .catch((err: unknown) => connection.process.log.debug({ err }, 'A session stayed open'));
-    }
-    return true;
+    await (this.#spareId ?? this.#freshId);
+    return reload(connection, capabilities, savedId, this.agent);
+  }
+
+  /** A spare's own session can hold a child process of 130 MB. */
+  async #closeUnused(id: Promise<string> | undefined): Promise<void> {
+    const [connection, { sessionCapabilities }] = await this.#start();
+    if (!id || !sessionCapabilities?.close) return;
+    await id
+      .then((sessionId) => connection.peer.request('session/close', { sessionId }))
+      .catch((err: unknown) => connection.process.log.debug({ err }, 'A session stayed open'));
   }
 
   async #explain(error: unknown): Promise<string> {

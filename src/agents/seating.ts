@@ -1,5 +1,6 @@
 import type { AgentSettings } from '../config/agent.ts';
 import type { PoolSettings } from '../config/settings.ts';
+import type { Assignment } from './assignment.ts';
 import type { Host } from './host.ts';
 import { Seat } from './seat.ts';
 import { Tenancy } from './tenancy.ts';
@@ -35,9 +36,10 @@ export class Seating {
   }
 
   /** Seats a thread, at the least cost to others. Check `hasRoom` first. */
-  admit(thread: string, agent: AgentSettings): Tenancy {
-    const seat = this.spares.values().find((spare) => spare.agent === agent);
+  admit(thread: string, agent: Assignment): Tenancy {
+    const seat = this.spares.values().find((spare) => spare.suits(agent));
     if (seat) this.spares.delete(seat);
+    seat?.takeOn(agent);
     const tenancy: Tenancy = new Tenancy(thread, seat ?? this.#newSeat(agent, this.#makeRoom()), {
       ttlMs: Math.min(this.#settings.session_ttl_hours * 3_600_000, LONGEST_TIMER_MS),
       onExpired: () => this.retire(tenancy.seat),
@@ -73,9 +75,10 @@ export class Seating {
   }
 
   /** Ends an agent's spares now, and its other processes as each becomes idle. */
-  outdate(agent: AgentSettings): void {
-    for (const seat of this.spares) if (seat.agent === agent) this.retire(seat);
-    for (const tenancy of this.tenants.values()) tenancy.outdated ||= tenancy.seat.agent === agent;
+  outdate(name: string): void {
+    for (const seat of this.spares) if (seat.agent.name === name) this.retire(seat);
+    for (const tenancy of this.tenants.values())
+      tenancy.outdated ||= tenancy.seat.agent.name === name;
     this.#retireOutdated();
   }
 

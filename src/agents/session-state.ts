@@ -21,6 +21,7 @@ export function standardise(update: SessionUpdate): SessionUpdate {
 export class SessionState {
   readonly offers = new Map<Selector['kind'], Offer>();
   usage?: Usage;
+  title?: string;
 
   /** Takes the selectors from any message that may carry some. */
   read(message: unknown): void {
@@ -38,6 +39,9 @@ export class SessionState {
         return this.read(update);
       case 'current_mode_update':
         return this.setCurrent('mode', update.currentModeId);
+      case 'session_info_update':
+        this.title = update.title ?? this.title;
+        return;
       case 'usage_update': {
         // OpenCode and Claude Code report zeros after a cancel or an error.
         const { used, size, cost } = update;

@@ -2,6 +2,7 @@ import { addAbortListener } from 'node:events';
 import type { ContentBlock, StopReason } from '@agentclientprotocol/sdk';
 import type { Connection } from './connection.ts';
 import { AgentError, hasCode } from './errors.ts';
+import { savedSessions } from './listing.ts';
 import { Picker, type Choices } from './picker.ts';
 import type { Selector } from './selectors.ts';
 import type { Usage } from './session-state.ts';
@@ -24,11 +25,15 @@ const OUTCOMES: Record<StopReason, Outcome> = {
   cancelled: { kind: 'cancelled' },
 };
 
+const TITLE_MS = 1_000;
+
 const MUTED: TurnHandlers = { onUpdate: () => undefined, onPermission: async () => 'deny' };
 
 /** One conversation with one agent process, a turn at a time. */
 export class Session {
   readonly id: string;
+  /** The standing instructions that it has been given in this process. */
+  instructions: string | undefined;
   readonly #connection: Connection;
   readonly #closing = new AbortController();
   readonly #picker: Picker;
@@ -63,6 +68,25 @@ export class Session {
 
   get canSteer(): boolean {
     return offersSteering(this.#connection);
+  }
+
+  /** The agent's own title for it, masked. OpenCode shows one only in its list of sessions. */
+  async title(cwd: string): Promise<string | undefined> {
+    const { introduction, mask, process } = this.#connection;
+    const listed = async (): Promise<string | null | undefined> => {
+      if (!introduction?.agentCapabilities?.sessionCapabilities?.list) return undefined;
+      for await (const { sessionId, title } of savedSessions(this.#connection, cwd)) {
+        if (sessionId === this.id) return title;
+      }
+      return undefined;
+    };
+    const title =
+      this.#connection.stateOf(this.id).title ??
+      (await within(
+        TITLE_MS,
+        listed().catch((err: unknown) => process.log.debug({ err }, 'No title was listed')),
+      ));
+    return title ? mask.text(title) : undefined;
   }
 
   /** Picks one of a selector's options. Rejects with an `AgentError`. */

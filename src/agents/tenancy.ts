@@ -5,6 +5,8 @@ import type { Session } from './session.ts';
 export interface Lease extends Disposable {
   session: Session;
   origin: 'live' | Opened['origin'];
+  /** The folder that the session works in. */
+  cwd: string;
   /** What the thread should be told: each of its choices that could not be made. */
   notes: string[];
   /**
@@ -50,6 +52,7 @@ export class Tenancy {
     const lease: Lease = {
       session,
       origin,
+      cwd: this.seat.agent.working_dir,
       notes: [],
       setEvictable: (onEvict) => {
         if (!this.#leases.has(lease)) return;

@@ -8,6 +8,7 @@ const TAGS = [
   'thread_history',
   'interrupted',
   'attachment',
+  'standing_instructions',
 ] as const;
 const TAG_START = new RegExp(`<(?=\\s*(?:/\\s*)?(?:${TAGS.join('|')}))`, 'gi');
 

@@ -38,7 +38,7 @@ type AgentKeys = z.output<typeof agentKeys>;
 
 export const agentSchema = agentKeys.superRefine(
   (agent, context) => {
-    const trustFlag = findTrustFlag(agent);
+    const trustFlag = findTrustFlag({ ...agent, preset: presetOf(agent) });
     if (!trustFlag || (agent.permissions ?? 'allow') === 'allow') return;
     context.addIssue({
       code: 'custom',
@@ -66,15 +66,18 @@ function presetOf(agent: AgentKeys): Preset | undefined {
   return PRESETS[presetName(agent) ?? ''];
 }
 
-function findTrustFlag(agent: AgentKeys): string | undefined {
-  const { command, args = [] } = agent;
+/** The flag in an agent's own arguments that stops it from asking, if there is one. */
+export function findTrustFlag(
+  agent: Partial<Pick<AgentSettings, 'command' | 'args' | 'preset'>>,
+): string | undefined {
+  const { command, args = [], preset } = agent;
   const isWrapped = command !== undefined && presetOfCommand(command) === undefined;
   // Behind a wrapper only an unmistakable flag counts: the -y of `npx -y` is not Gemini's.
   const trustFlags = isWrapped
     ? Object.values(PRESETS)
         .flatMap((preset) => preset.trustFlags)
         .filter((flag) => /trust|yolo|allow-all/.test(flag))
-    : (presetOf(agent)?.trustFlags ?? []);
+    : (preset?.trustFlags ?? []);
   const spellings = args.flatMap((arg, index) => [arg, `${arg}=${args[index + 1]}`]);
   return trustFlags.find((flag) => spellings.includes(flag));
 }
@@ -99,7 +102,7 @@ export function resolveAgent(
     command: command.includes('/') ? toPath(command) : command,
     args: agent.args ?? preset?.args ?? [],
     working_dir: toPath(agent.working_dir),
-    permissions: agent.permissions ?? (findTrustFlag(agent) ? 'allow' : 'ask'),
+    permissions: agent.permissions ?? (findTrustFlag({ ...agent, preset }) ? 'allow' : 'ask'),
     auth_command: agent.auth_command ?? preset?.login,
   };
 }

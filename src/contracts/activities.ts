@@ -1,11 +1,13 @@
 import type { MessageRef, ThreadRef } from '../chat/places.ts';
 import type { Post } from '../chat/post.ts';
 import type { Finding, HostInquiry } from './inquiry.ts';
+import type { ProjectBrief } from './project-brief.ts';
 import type { Progress, TurnOrder, TurnReport } from './turn.ts';
 
 /** On the shared queue. Each is safe to repeat, and gives up quietly if the chat refuses. */
 export interface ChatActivities {
   openThread(thread: ThreadRef, title: string): Promise<void>;
+  renameThread(thread: ThreadRef, title: string): Promise<void>;
   /** Returns the message's id, or nothing if it cannot be posted. */
   post(thread: ThreadRef, key: string, post: Post): Promise<string | undefined>;
   edit(thread: ThreadRef, messageId: string, post: Post): Promise<void>;
@@ -26,6 +28,8 @@ export interface HostActivities {
    */
   runTurn: (order: TurnOrder) => Promise<TurnReport>;
   closeSession: (thread: ThreadRef) => Promise<void>;
+  /** Ends the thread's process, and frees its worktree unless that holds work. */
+  releaseWorkspace: (thread: ThreadRef, project: ProjectBrief, agent: string) => Promise<void>;
   /** Wakes the session if it sleeps. */
   inquire: (inquiry: HostInquiry) => Promise<Finding>;
   progress: (turnId: string) => Promise<Progress>;

@@ -1,7 +1,7 @@
 import { defineUpdate } from '@temporalio/workflow';
 import { z } from 'zod';
 import type { ThreadRef } from '../chat/places.ts';
-import type { Choices, Progress } from './turn.ts';
+import type { Choices, Progress, Workplace } from './turn.ts';
 
 /**
  * A look into one of the agent's lists, which only its host has. Some hold thousands of entries,
@@ -19,7 +19,7 @@ export const Inquiry = z.object({
 export type Inquiry = z.infer<typeof Inquiry>;
 
 /** The same, with what the host must know of the thread. */
-export interface HostInquiry extends Inquiry {
+export interface HostInquiry extends Inquiry, Workplace {
   thread: ThreadRef;
   agent: string;
   sessionId: string | undefined;

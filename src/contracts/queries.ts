@@ -20,6 +20,8 @@ export interface ThreadStatus extends ThreadSummary {
   muted: boolean;
   allowAll: boolean;
   project: ProjectBrief | undefined;
+  /** Known once a turn has run. */
+  folder: string | undefined;
 }
 
 export const statusQuery = defineQuery<ThreadStatus>('status');

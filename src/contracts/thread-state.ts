@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { MessageRef, ThreadRef } from '../chat/places.ts';
 import { Post } from '../chat/post.ts';
+import { ProjectBrief } from './project-brief.ts';
 import { ThreadRules } from './signals.ts';
-import { Choices, Prompt, Question, SessionFacts } from './turn.ts';
+import { Choices, Prompt, Question, SessionFacts, Workplace } from './turn.ts';
 
 /** A message that the workflow owes the chat. A card is one with buttons, to be closed later. */
 export const Letter = z.discriminatedUnion('kind', [
@@ -26,6 +27,9 @@ const Turn = z.object({
   begun: z.boolean(),
   /** Activities that ended in an error of ours. */
   errors: z.number(),
+  inProject: z.boolean().optional(),
+  /** The thread has been told that its project's host is away. */
+  awaitsHost: z.boolean().optional(),
 });
 export type Turn = z.infer<typeof Turn>;
 
@@ -38,6 +42,8 @@ export const ThreadState = z.object({
   /** Whether the thread exists in the chat. */
   opened: z.boolean(),
   deleted: z.boolean().default(false),
+  /** A project's thread that we opened is renamed once: `found` until the chat shows `title`. */
+  naming: z.enum(['wanted', 'found', 'done']).optional(),
 
   /** The latest events. Any event from `floor` or earlier counts as seen too. */
   seen: z.array(z.object({ id: z.string(), at: z.number() })).default([]),
@@ -49,6 +55,10 @@ export const ThreadState = z.object({
   held: z.array(Prompt).default([]),
   turn: Turn.optional(),
 
+  /** Fixed by the first turn, until a reset. */
+  workplace: Workplace.optional(),
+  /** The project whose workspace is still to be released. */
+  occupied: ProjectBrief.optional(),
   host: z.string().optional(),
   /** The host that stopped answering, until a turn has ended on another. */
   lostHost: z.string().optional(),

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Attachment, MessageRef, Person, ThreadRef } from '../chat/places.ts';
+import { ProjectBrief } from './project-brief.ts';
 
 /** One chat message for the agent. */
 export const Prompt = z.object({
@@ -64,12 +65,22 @@ export const SessionFacts = z.object({
 });
 export type SessionFacts = z.infer<typeof SessionFacts>;
 
+/** Where a thread works: in its project, else in the folder where its first session began. */
+export const Workplace = z.object({
+  project: ProjectBrief.optional(),
+  /** As the host last reported it. */
+  folder: z.string().optional(),
+});
+export type Workplace = z.infer<typeof Workplace>;
+
 /** All that a host needs to start a turn, or to bring a running one up to date. */
-export const TurnOrder = z.object({
+export const TurnOrder = Workplace.extend({
   id: z.string(),
   thread: ThreadRef,
   /** Set while the chat thread is still to be opened. */
   title: z.string().optional(),
+  /** The report should suggest a better title. */
+  wantsName: z.boolean().optional(),
   prompts: z.array(Prompt),
   /** Waiting messages that must reach the agent now. They wait on unless the report names them. */
   hurried: z.array(Prompt).optional(),
@@ -93,12 +104,17 @@ export const TurnOrder = z.object({
 });
 export type TurnOrder = z.infer<typeof TurnOrder>;
 
-const Progress = z.object({ sessionId: z.string().optional(), facts: SessionFacts.optional() });
+const Progress = z.object({
+  sessionId: z.string().optional(),
+  facts: SessionFacts.optional(),
+  folder: z.string().optional(),
+});
 export type Progress = z.infer<typeof Progress>;
 
 export const EndReport = Progress.extend({
   kind: z.literal('ended'),
   ending: z.string(),
+  name: z.string().optional(),
   /** The ids of the hurried messages that the agent got in this turn. */
   steered: z.array(z.string()).optional(),
 });

@@ -7,7 +7,12 @@ const part = z.number().int();
 /** One fact about a reply. These are stored on disk, so add to them and change none. */
 export const ReplyEntry = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('update'), update: Update }),
-  z.object({ kind: z.literal('ending'), ending: Ending, notify: z.string().optional() }),
+  z.object({
+    kind: z.literal('ending'),
+    ending: Ending,
+    notify: z.string().optional(),
+    facts: z.array(z.string()).optional(),
+  }),
   /** This post is about to leave, at `at` (epoch ms). It may or may not arrive. */
   z.object({ kind: z.literal('posting'), part, post: Post, at: z.number() }),
   z.object({ kind: z.literal('posted'), part, id: z.string() }),

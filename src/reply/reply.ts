@@ -1,7 +1,8 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Logger } from 'pino';
 import { ChatError, type Chat } from '../chat/chat.ts';
 import type { ThreadRef } from '../chat/places.ts';
-import { plain, type Button, type Post } from '../chat/post.ts';
+import { plain, type Banner, type Button, type Post } from '../chat/post.ts';
 import type { ReplyEntry, ReplyJournal } from './journal.ts';
 import { Layout, type LayoutOptions } from './layout.ts';
 import { Pacer, POSTSCRIPT } from './pacer.ts';
@@ -16,6 +17,7 @@ export interface ReplyOptions extends LayoutOptions {
   /** Writes wait for this, as the thread is being opened. If it rejects, the thread is lost. */
   ready: Promise<unknown> | undefined;
   stopButton: Button;
+  banner?: Omit<Banner, 'facts'> & { facts: (ending?: Ending) => string[] };
   journal: ReplyJournal;
   log: Logger;
 }
@@ -34,6 +36,9 @@ export class Reply {
   #quietTooLong = false;
   #textSent = false;
   #notify: string | undefined;
+  /** The banner's facts, and the live message that they were taken for. */
+  #facts: string[] = [];
+  #factsFor: Post | undefined;
 
   constructor(options: ReplyOptions) {
     const { chat, thread, key, log, journal } = options;
@@ -99,7 +104,8 @@ export class Reply {
 
   /** Resolves when the final state is in the chat. Pings `notify`. The first ending stands. */
   finish(ending: Ending, notify?: string): Promise<void> {
-    if (!this.ending) this.#record({ kind: 'ending', ending, notify });
+    const facts = this.#options.banner?.facts(ending);
+    if (!this.ending) this.#record({ kind: 'ending', ending, notify, facts });
     return this.flush();
   }
 
@@ -122,6 +128,7 @@ export class Reply {
     } else if (entry.kind === 'ending') {
       this.#layout.end(entry.ending);
       this.#notify = entry.notify;
+      this.#facts = entry.facts ?? [];
       if (entry.notify) this.#pacer.markStale([POSTSCRIPT]);
     } else {
       this.#pacer.replay(entry);
@@ -138,13 +145,25 @@ export class Reply {
     }
     const blocks = this.#layout.blocks(index);
     if (ending || index !== this.#layout.lastIndex) {
-      return blocks.length > 0 ? { blocks } : undefined;
+      return blocks.length > 0 ? this.#bannered({ blocks }, index) : undefined;
     }
     if (blocks.length === 0) {
       if (!this.#quietTooLong && !mayExist) return undefined;
       blocks.push({ kind: 'note', text: WORKING });
     }
-    return { blocks, buttons: [this.#options.stopButton], live: true };
+    return this.#bannered({ blocks, buttons: [this.#options.stopButton], live: true }, index);
+  }
+
+  #bannered(post: Post, index: number): Post {
+    const { banner } = this.#options;
+    if (!banner) return post;
+    // Facts change only with the message, or the passing of time alone would cause writes.
+    if (post.live && !isDeepStrictEqual(post, this.#factsFor)) {
+      this.#facts = banner.facts();
+      this.#factsFor = post;
+    }
+    const facts = index === this.#layout.lastIndex ? this.#facts : [];
+    return { ...post, banner: { ...banner, facts } };
   }
 
   #lose(cause: unknown): void {

@@ -8,7 +8,7 @@ import type { Mask } from '../config/mask.ts';
 import type { Settings } from '../config/settings.ts';
 import { isAgentCommand, type Prompt, type Question, type TurnOrder } from '../contracts/turn.ts';
 import type { Update } from '../reply/updates.ts';
-import { hasReceived, interruption, recap, request } from './briefing.ts';
+import { hasReceived, interruption, recap, request, standing } from './briefing.ts';
 import type { Meter } from './meter.ts';
 import { transcript } from './transcript.ts';
 
@@ -39,14 +39,41 @@ interface Progress {
 export class Briefer {
   readonly #order: TurnOrder;
   readonly #parts: BrieferParts;
+  /** The folder of the session that was last briefed. */
+  #cwd = '';
 
   constructor(order: TurnOrder, parts: BrieferParts) {
     this.#order = order;
     this.#parts = parts;
   }
 
+  async opening(lease: Lease, progress: Progress): Promise<ContentBlock[]> {
+    const { prompts, project } = this.#order;
+    this.#cwd = lease.cwd;
+    const task = await this.#task(lease, progress);
+    if (prompts.some(isAgentCommand) || this.#parts.halted.aborted) return task;
+    return [...standing(lease.session, project?.instructions), ...task];
+  }
+
+  /** Each prompt, followed by its attachments. */
+  async requests(session: Session, prompts: Prompt[]): Promise<ContentBlock[]> {
+    const content: ContentBlock[] = [];
+    for (const prompt of prompts) {
+      content.push(
+        ...request(this.#order.thread, prompt),
+        ...(await this.#attached(session, prompt)),
+      );
+    }
+    return content;
+  }
+
+  /** Everyone in the thread should see what the agent was told. */
+  quoteIfUnposted({ unposted, sender, text }: Prompt): void {
+    if (unposted) this.#remark(this.#parts.mask.text(`${sender.displayName}: ${text}`));
+  }
+
   /** The prompts, unless the agent has begun them: half-done work is never asked for again. */
-  async opening({ session, origin, notes }: Lease, progress: Progress): Promise<ContentBlock[]> {
+  async #task({ session, origin, notes }: Lease, progress: Progress): Promise<ContentBlock[]> {
     const { thread, agent, predecessor, prompts, begun, moved, needsRecap } = this.#order;
     const { sent, worked, answered, steered, joining } = progress;
     const isBlank = origin === 'new' || origin === 'replaced';
@@ -92,28 +119,10 @@ export class Briefer {
     ];
   }
 
-  /** Each prompt, followed by its attachments. */
-  async requests(session: Session, prompts: Prompt[]): Promise<ContentBlock[]> {
-    const content: ContentBlock[] = [];
-    for (const prompt of prompts) {
-      content.push(
-        ...request(this.#order.thread, prompt),
-        ...(await this.#attached(session, prompt)),
-      );
-    }
-    return content;
-  }
-
-  /** Everyone in the thread should see what the agent was told. */
-  quoteIfUnposted({ unposted, sender, text }: Prompt): void {
-    if (unposted) this.#remark(this.#parts.mask.text(`${sender.displayName}: ${text}`));
-  }
-
   async #attached({ accepts }: Session, prompt: Prompt): Promise<ContentBlock[]> {
     const { chat, settings, mask, log, halted } = this.#parts;
-    const { thread, agent } = this.#order;
-    const workingDir = settings.agents[agent]?.working_dir;
-    if (workingDir === undefined) throw new Error(`The agent "${agent}" is not set up here.`);
+    const { thread } = this.#order;
+    const workingDir = this.#cwd;
     const note = (text: string): void => this.#remark(text);
     const parts = { chat, thread, accepts, workingDir, stt: settings.stt, mask, log, note };
     return attachmentContent(prompt, { ...parts, signal: halted });

@@ -4,15 +4,17 @@ import { persist } from '../chat/persist.ts';
 import { fixed } from '../chat/post.ts';
 import type { Settings } from '../config/settings.ts';
 import { buttonId } from '../contracts/buttons.ts';
-import type { TurnOrder } from '../contracts/turn.ts';
+import type { Progress, TurnOrder } from '../contracts/turn.ts';
 import { StatusReactions } from '../reply/reactions.ts';
 import { Reply } from '../reply/reply.ts';
 import type { Ending, Update } from '../reply/updates.ts';
+import { bannerFacts, speakerOf } from './banner.ts';
 import type { TurnPage } from './journal.ts';
 import type { Meter } from './meter.ts';
 
 /** After this long the person has probably looked away, so the end of the turn pings them. */
 const LONG_TURN_MS = 60_000;
+const OPENING_CHARACTERS = 500;
 
 export interface DisplayParts {
   host: string;
@@ -26,6 +28,8 @@ export interface DisplayParts {
 /** All that a turn shows in the chat: its thread, reply, reactions and sign of work. */
 export class Display {
   readonly reply: Reply;
+  /** The start of the answer. */
+  opening = '';
   readonly #reactions: StatusReactions;
   readonly #order: TurnOrder;
   readonly #parts: DisplayParts;
@@ -34,18 +38,20 @@ export class Display {
   #working = false;
   #hasText = false;
 
-  constructor(order: TurnOrder, parts: DisplayParts) {
+  constructor(order: TurnOrder, parts: DisplayParts, progress: () => Progress) {
     const { host, chat, page, settings, log } = parts;
     const { thread, prompts } = order;
     this.#order = order;
     this.#parts = parts;
     this.#ready = this.#prepare();
+    const speaker = speakerOf(order, settings);
     this.reply = new Reply({
       chat,
       thread,
       key: `${order.id}:${host}`,
       ready: this.#ready,
       stopButton: { id: buttonId('stop', order.id), label: 'Stop' },
+      banner: speaker && { ...speaker, facts: (ending) => bannerFacts(order, progress(), ending) },
       tables: settings.markdown.tables,
       toolDisplay: settings.reactions.tool_display,
       journal: {
@@ -73,7 +79,9 @@ export class Display {
   add(update: Update): void {
     this.reply.add(update);
     this.#reactions.add(update);
-    if (update.kind !== 'text' || this.#hasText) return;
+    if (update.kind !== 'text') return;
+    this.opening += update.text.slice(0, OPENING_CHARACTERS - this.opening.length);
+    if (this.#hasText) return;
     this.#hasText = true;
     const givenAt = performance.now();
     const { platform } = this.#order.thread;

@@ -13,11 +13,12 @@ import { fitToCard } from './question-text.ts';
 import type { Questions } from './questions.ts';
 import { factsOf } from './session-facts.ts';
 import type { Steering } from './steering.ts';
+import { termsFor, type TermsParts } from './terms.ts';
 
 /** A turn that has taken the host down this often is not tried again. */
 const MAX_CRASHES = 3;
 
-export interface ErrandParts {
+export interface ErrandParts extends TermsParts {
   pool: Pool;
   briefer: Briefer;
   steering: Steering;
@@ -35,6 +36,9 @@ type Break = { kind: 'cancelled' } | { kind: 'evicted' };
 export class Errand {
   /** Set once a session has been prompted. */
   sessionId: string | undefined;
+  folder: string | undefined;
+  /** The agent's own title for the session, if the order asks for a name. Set by `quiet`. */
+  title: string | undefined;
   /** Resolves when the agent has no more to say, and the session is back in the pool. */
   quiet: Promise<void> = Promise.resolve();
   allowAll: boolean;
@@ -83,13 +87,14 @@ export class Errand {
     }
     try {
       this.#lease = lease;
+      this.folder = lease.cwd;
       this.#evicted = false;
       const outcome = await this.#prompt(lease, signal);
       return this.#evicted ? { kind: 'evicted' } : outcome;
     } finally {
       this.#lastFacts = this.facts;
       this.#lease = undefined;
-      this.quiet = lease.session.quiet().finally(() => lease[Symbol.dispose]());
+      this.quiet = this.#windDown(lease).finally(() => lease[Symbol.dispose]());
     }
   }
 
@@ -108,12 +113,19 @@ export class Errand {
     if (this.#lease) this.#parts.page.note({ kind: 'paused' });
   }
 
+  async #windDown({ session, cwd }: Lease): Promise<void> {
+    await session.quiet();
+    if (this.#order.wantsName && !this.#evicted) this.title = await session.title(cwd);
+  }
+
   async #acquire(signal: AbortSignal): Promise<Lease> {
     const { pool, show, waitingForSlot } = this.#parts;
     const thread = threadKey(this.#order.thread);
     // A process from the thread's earlier time on this host has missed what happened since.
     if (this.#order.moved) await pool.close(thread);
+    const note = (text: string): void => show({ kind: 'note', text });
     const lease = await pool.acquire({
+      ...(await termsFor(this.#order, this.#parts, { signal, note })),
       thread,
       agent: this.#order.agent,
       sessionId: this.sessionId ?? this.#order.sessionId,
@@ -121,7 +133,7 @@ export class Errand {
       signal,
       onWaiting: () => {
         waitingForSlot(true);
-        show({ kind: 'note', text: 'All agents are busy. This will run as soon as one is free.' });
+        note('All agents are busy. This will run as soon as one is free.');
       },
     });
     waitingForSlot(false);

@@ -5,7 +5,9 @@ import { wait } from '../chat/persist.ts';
 import type { ThreadRef } from '../chat/places.ts';
 import type { Mask } from '../config/mask.ts';
 import { threadKey } from '../contracts/ids.ts';
-import type { SessionFacts, TurnOrder, TurnReport } from '../contracts/turn.ts';
+import type { ProjectBrief } from '../contracts/project-brief.ts';
+import type { Progress, TurnOrder, TurnReport } from '../contracts/turn.ts';
+import type { Workspaces } from '../workspaces/index.ts';
 import type { DisplayParts } from './display.ts';
 import type { Journal } from './journal.ts';
 import { Lists } from './lists.ts';
@@ -22,6 +24,7 @@ export interface WorkflowLink {
 export interface HostParts extends Pick<DisplayParts, 'settings' | 'meter' | 'log'> {
   name: string;
   pool: Pool;
+  workspaces: Workspaces;
   chats: Chats;
   journal: Journal;
   mask: Mask;
@@ -102,12 +105,19 @@ export class Host implements AsyncDisposable {
     return this.#running.get(turnId)?.turn.sessionId;
   }
 
-  factsOf(turnId: string): SessionFacts | undefined {
-    return this.#running.get(turnId)?.turn.facts;
+  progressOf(turnId: string): Progress {
+    return this.#running.get(turnId)?.turn.progress ?? {};
   }
 
   async closeSession(thread: ThreadRef): Promise<void> {
     await this.#parts.pool.close(threadKey(thread));
+  }
+
+  async releaseWorkspace(thread: ThreadRef, project: ProjectBrief, name: string): Promise<void> {
+    const { workspaces, settings } = this.#parts;
+    await this.closeSession(thread);
+    const agent = settings.agents[name];
+    if (agent) await workspaces.release({ project, thread: threadKey(thread), agent });
   }
 
   /** Starts no more turns, and gives those at work some time to end. */

@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import type { Terms } from '../agents/assignment.ts';
 import { AgentError } from '../agents/errors.ts';
 import type { Pool } from '../agents/pool.ts';
 import type { Selector } from '../agents/selectors.ts';
@@ -8,12 +9,13 @@ import { NO_SESSION, type Finding, type HostInquiry } from '../contracts/inquiry
 import type { TurnOrder } from '../contracts/turn.ts';
 import type { Journal } from './journal.ts';
 import { lookUp } from './list-page.ts';
+import { termsFor, type TermsParts } from './terms.ts';
 import type { Turn } from './turn.ts';
 
 /** Longer than a picked session takes to show in Temporal's list of threads. */
 const CLAIM_MS = 10_000;
 
-interface ListParts {
+interface ListParts extends TermsParts {
   pool: Pool;
   journal: Journal;
   /** This host's turns that have not ended. */
@@ -44,7 +46,8 @@ export class Lists {
 
   async #sessions(inquiry: HostInquiry): Promise<Finding> {
     const { agent, sessionId } = inquiry;
-    const sessions = await this.#parts.pool.listSessions(agent);
+    const { cwd } = await this.#terms(inquiry);
+    const sessions = await this.#parts.pool.listSessions(agent, cwd);
     if (!sessions)
       return nothing(`${agent} cannot list its sessions, so none can be resumed here.`);
     if (sessions.length === 0) return nothing(`${agent} has no saved sessions in its folder.`);
@@ -68,12 +71,19 @@ export class Lists {
     return finding;
   }
 
+  #terms(inquiry: HostInquiry): Promise<Terms> {
+    return termsFor(inquiry, this.#parts, { signal: this.#parts.leaving, note: () => undefined });
+  }
+
   async #withSession(
-    { thread, agent, sessionId, turnId, choices }: HostInquiry,
+    inquiry: HostInquiry,
     use: (session: Session) => Promise<Finding>,
   ): Promise<Finding> {
+    const { thread, agent, sessionId, turnId, choices } = inquiry;
     const { pool, journal, turns, leaving } = this.#parts;
     const key = threadKey(thread);
+    // First, so that no turn can begin between the look at the turns and the call to the pool.
+    const terms = await this.#terms(inquiry);
     // Asking the pool for any other session than a running turn's would end that turn.
     const running = turns().find(({ order }) => threadKey(order.thread) === key);
     if (running && running.order.agent !== agent) return NO_SESSION;
@@ -92,6 +102,7 @@ export class Lists {
     const signal = AbortSignal.any([full.signal, leaving]);
     try {
       using lease = await pool.acquire({
+        ...terms,
         thread: key,
         agent,
         sessionId: id,

@@ -4,14 +4,16 @@ import type { Logger } from 'pino';
 import type { Pool } from '../agents/pool.ts';
 import type { Session } from '../agents/session.ts';
 import type { Mask } from '../config/mask.ts';
-import type { SessionFacts, TurnOrder, TurnReport } from '../contracts/turn.ts';
+import type { Progress, TurnOrder, TurnReport } from '../contracts/turn.ts';
 import type { Ending, Update } from '../reply/updates.ts';
 import { Briefer } from './briefer.ts';
 import { Display, type DisplayParts } from './display.ts';
 import { Errand } from './errand.ts';
 import type { TurnPage } from './journal.ts';
+import { nameFrom } from './naming.ts';
 import { Questions } from './questions.ts';
 import { Steering } from './steering.ts';
+import type { TermsParts } from './terms.ts';
 
 /**
  * One turn on its host, from the first order to the last reaction. It runs by itself: activities
@@ -20,6 +22,7 @@ import { Steering } from './steering.ts';
 export class Turn extends EventEmitter<{ change: [] }> {
   /** Resolves when nothing is left to do, or the turn has been abandoned. */
   readonly done: Promise<void>;
+  readonly #order: TurnOrder;
   readonly #page: TurnPage;
   readonly #log: Logger;
   readonly #count: (ending: Ending) => void;
@@ -35,15 +38,16 @@ export class Turn extends EventEmitter<{ change: [] }> {
   #abandoned = false;
   #agentIsDone = false;
 
-  constructor(order: TurnOrder, parts: DisplayParts & { pool: Pool; mask: Mask }) {
+  constructor(order: TurnOrder, parts: DisplayParts & TermsParts & { pool: Pool; mask: Mask }) {
     super();
+    this.#order = order;
     this.#page = parts.page;
     this.#log = parts.log;
     this.#count = (ending) => {
       parts.log.info(ending, 'Turn ended');
       parts.meter.ended(order.thread.platform, ending.kind);
     };
-    this.#display = new Display(order, parts);
+    this.#display = new Display(order, parts, () => this.progress);
     this.#questions = new Questions(order, parts, () => this.#questionsChanged());
     const show = (update: Update): void => this.#show(update);
     const briefer = new Briefer(order, { ...parts, show, halted: this.#halt.signal });
@@ -72,8 +76,9 @@ export class Turn extends EventEmitter<{ change: [] }> {
     return this.#errand.sessionId;
   }
 
-  get facts(): SessionFacts | undefined {
-    return this.#errand.facts;
+  get progress(): Progress {
+    const { sessionId, facts, folder } = this.#errand;
+    return { sessionId, facts, folder };
   }
 
   /** Absent while the agent starts, and while the turn has no process. */
@@ -112,8 +117,7 @@ export class Turn extends EventEmitter<{ change: [] }> {
       if (this.#isAsking) await this.#display.reply.flush();
       if (this.#ended) return this.#ended;
       if (this.#isAsking) {
-        const { sessionId, facts } = this.#errand;
-        return { kind: 'asking', sessionId, facts, questions: this.#questions.open };
+        return { kind: 'asking', ...this.progress, questions: this.#questions.open };
       }
       await once(this, 'change', { signal });
     }
@@ -143,9 +147,12 @@ export class Turn extends EventEmitter<{ change: [] }> {
     await Promise.all([this.#display.finishReply(ending), this.#errand.quiet]);
     await this.#display.reply.flush();
     if (this.#abandoned) return;
-    const { sessionId, facts } = this.#errand;
+    const { wantsName, prompts } = this.#order;
+    const name = wantsName
+      ? nameFrom(this.#errand.title, this.#display.opening, prompts)
+      : undefined;
     const steered = this.#steering.takenIds;
-    this.#ended = { kind: 'ended', sessionId, facts, steered, ending: ending.kind };
+    this.#ended = { kind: 'ended', ...this.progress, name, steered, ending: ending.kind };
     if (this.#page.end(this.#ended)) this.#count(ending);
     this.emit('change');
 

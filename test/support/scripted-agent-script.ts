@@ -2,11 +2,13 @@
 import { exec, execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
+import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Picks } from './scripted-agent-menus.ts';
 
 export interface StoredSession {
   id: string;
+  cwd?: string;
   history: { role: 'user' | 'agent'; text: string; whole?: string }[];
   /** The last prompt's `!ask` commands that were neither allowed nor denied. */
   unanswered: string[];
@@ -167,10 +169,16 @@ export async function runPrompt(
     env: () =>
       say(Object.entries(process.env).map(([name, value]) => `${name}=${String(value)}\n`)),
     read: async (path) =>
-      say(await readFile(path, 'utf8').catch((error) => `cannot read: ${error.code}`)),
+      say(
+        await readFile(resolve(session.cwd ?? '', path), 'utf8').catch(
+          (error) => `cannot read: ${error.code}`,
+        ),
+      ),
     async sh(command) {
       const output = Promise.withResolvers<string>();
-      exec(command, { signal }, (_, stdout, stderr) => output.resolve(stdout + stderr));
+      exec(command, { signal, cwd: session.cwd }, (_, stdout, stderr) =>
+        output.resolve(stdout + stderr),
+      );
       await say(await output.promise);
     },
     spawn() {

@@ -43,6 +43,7 @@
  *   --selectors prompt        offers configOptions, but takes only a `/model VALUE` prompt
  *   --steering                takes messages into a running turn, and says `steered: TEXT`
  *   --no-images, --audio      changes what prompts may hold (else images and embedded context)
+ *   --system-prompt           declares that it takes a system prompt
  *   --usage                   reports 1,000 more tokens of 200,000, and $0.25 more, with each turn
  *
  * Faults, as flags:
@@ -172,7 +173,10 @@ const methods: Record<string, (params: any) => unknown> = {
         audio: !!flags.audio,
         embeddedContext: true,
       },
-      sessionCapabilities: flags['no-list'] ? {} : { list: {} },
+      sessionCapabilities: {
+        list: flags['no-list'] ? undefined : {},
+        systemPrompt: flags['system-prompt'] ? {} : undefined,
+      },
     },
   }),
   authenticate({ methodId }) {
@@ -180,16 +184,16 @@ const methods: Record<string, (params: any) => unknown> = {
     loggedIn = true;
     return {};
   },
-  'session/new'({ cwd }) {
+  'session/new'({ cwd, systemPrompt }) {
     checkLogin();
     const sessionId = randomUUID();
-    stage.save({ id: sessionId, history: [], unanswered: [] });
-    stage.log('new', { sessionId, cwd });
+    stage.save({ id: sessionId, cwd, history: [], unanswered: [] });
+    stage.log('new', { sessionId, cwd, systemPrompt });
     return { sessionId, ...menusOf(sessionId) };
   },
-  'session/load'({ sessionId }) {
+  'session/load'({ sessionId, cwd }) {
     checkLogin();
-    stage.log('load', { sessionId });
+    stage.log('load', { sessionId, cwd });
     if (flags['load-error'] && !isOpen('load')) throw JSON.parse(String(flags['load-error']));
     const session = read(sessionId);
     if (flags['late-replay']) setImmediate(replay, session);

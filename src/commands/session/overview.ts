@@ -19,7 +19,13 @@ export const OVERVIEW: Command = {
       if (!status) return plain(NO_THREAD);
       const live = status.turnId ? await threads.progress(thread, status.turnId) : {};
       const sessionId = live.sessionId ?? status.sessionId;
-      return overview(call, { ...status, sessionId, facts: { ...status.facts, ...live.facts } });
+      const folder = live.folder ?? status.folder;
+      return overview(call, {
+        ...status,
+        sessionId,
+        folder,
+        facts: { ...status.facts, ...live.facts },
+      });
     } catch (error) {
       log.warn({ err: error }, 'No worker answered for a thread');
       return plain('No worker answered for this thread. Please try again in a moment.');
@@ -35,7 +41,8 @@ function overview(call: Call, status: ThreadStatus): Answer {
     Agent: status.agent,
     Model: facts.model,
     Mode: facts.mode,
-    Folder: agent?.working_dir,
+    Project: status.project?.name,
+    Folder: status.folder ?? (status.project ? undefined : agent?.working_dir),
     'Waiting messages': `${waiting}`,
     Usage: usage(facts),
   };
@@ -59,7 +66,10 @@ function usage({ usage: { used, size, cost } = {} }: SessionFacts): string {
   return parts.filter(Boolean).join(', ');
 }
 
-function inTerminal({ sessionId, host }: ThreadStatus, agent: AgentSettings | undefined): Block[] {
+function inTerminal(
+  { sessionId, host, folder }: ThreadStatus,
+  agent: AgentSettings | undefined,
+): Block[] {
   if (!sessionId) return [];
   if (!agent?.preset?.resume)
     return [
@@ -72,7 +82,7 @@ function inTerminal({ sessionId, host }: ThreadStatus, agent: AgentSettings | un
       kind: 'note',
       text: `To continue in a terminal on ${host ?? 'its host'}, press Restart and run:`,
     },
-    { kind: 'code', text: `cd ${shellWord(agent.working_dir)} && ${resume}` },
+    { kind: 'code', text: `cd ${shellWord(folder ?? agent.working_dir)} && ${resume}` },
   ];
 }
 

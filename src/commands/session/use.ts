@@ -18,12 +18,7 @@ export const USE: Command = {
       names.find((name) => name.toLowerCase() === typed?.toLowerCase());
     if (agent === undefined) return offer(settings, typed ? 'No agent has that name. ' : '');
 
-    const answer = await signal(call, { kind: 'use', agent });
-    const folder = settings.agents[agent]?.working_dir;
-    if (Object.values(settings.agents).some(({ working_dir }) => working_dir !== folder)) {
-      answer?.blocks.push({ kind: 'note', text: `${agent} works in its own folder, ${folder}.` });
-    }
-    return answer;
+    return signal(call, { kind: 'use', agent });
   },
 };
 

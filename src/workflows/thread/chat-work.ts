@@ -8,13 +8,18 @@ import type { Work } from './work.ts';
 /** Sends the outbox, in order. */
 export function letterWork(state: ThreadState): Work {
   const [letter] = state.outbox;
-  if (!letter) return undefined;
+  if (!letter) return state.naming === 'found' ? () => rename(state) : undefined;
   return async () => {
     if (!state.opened) await chat.openThread(state.thread, state.title);
     state.opened = true;
     await send(state, letter);
     state.outbox.shift();
   };
+}
+
+async function rename(state: ThreadState): Promise<void> {
+  await chat.renameThread(state.thread, state.title);
+  state.naming = 'done';
 }
 
 async function send(state: ThreadState, { kind, key, post }: Letter): Promise<void> {

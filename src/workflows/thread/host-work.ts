@@ -16,6 +16,7 @@ import {
 import { hostQueue } from '../../contracts/ids.ts';
 import type { ThreadState, Turn } from '../../contracts/thread-state.ts';
 import type { TurnOrder, TurnReport } from '../../contracts/turn.ts';
+import { agentOf } from './rules/settings.ts';
 import * as turns from './rules/turns.ts';
 import type { Work } from './work.ts';
 
@@ -23,6 +24,8 @@ const thisWorker = proxyLocalActivities<PlacementActivities>({ startToCloseTimeo
 const anyWorker = proxyActivities<PlacementActivities>({ startToCloseTimeout: '3s' });
 /** How many more hosts are asked for room before a thread settles for waiting on a full one. */
 const OFFERS = 4;
+/** A project's thread cannot move, so nothing is lost by saying early that its host is away. */
+const AWAY_MS = 15_000;
 
 /** Takes prompts to the agent's host, one turn at a time. */
 export function hostWork(state: ThreadState, isOver: () => boolean): Work {
@@ -49,10 +52,12 @@ async function attend(
   isOver: () => boolean,
 ): Promise<void> {
   const order = turns.order(state, turn);
+  const { hostTimeoutMs } = state.rules;
+  const isEarly = turn.inProject && !turn.awaitsHost;
   const { runTurn } = proxyActivities<HostActivities>({
     taskQueue: hostQueue(workflowInfo().taskQueue, host),
     summary: describe(order),
-    scheduleToStartTimeout: state.rules.hostTimeoutMs,
+    scheduleToStartTimeout: isEarly ? Math.min(AWAY_MS, hostTimeoutMs) : hostTimeoutMs,
     startToCloseTimeout: '365d',
     heartbeatTimeout: '3s',
     // The workflow tries again by itself, because it must know if an order may have arrived.
@@ -105,6 +110,25 @@ async function retireSession(state: ThreadState): Promise<void> {
   }
   state.retiring = false;
   state.restarting = false;
+}
+
+/** For a thread that is deleted or goes to sleep. A host that is away keeps the worktree. */
+export async function releaseWorkspace(state: ThreadState): Promise<void> {
+  const { occupied, turn, thread } = state;
+  if (!occupied || turn) return;
+  const host = proxyActivities<HostActivities>({
+    taskQueue: hostQueue(workflowInfo().taskQueue, occupied.host),
+    scheduleToStartTimeout: '10s',
+    startToCloseTimeout: '2m',
+    retry: { maximumAttempts: 1 },
+  });
+  try {
+    await host.releaseWorkspace(thread, occupied, agentOf(state));
+    state.occupied = undefined;
+  } catch (error) {
+    if (!(error instanceof ActivityFailure)) throw error;
+    log.warn('A workspace was not released', { cause: error.cause?.message });
+  }
 }
 
 /** The activity's line in Temporal's UI, so that a history reads like the conversation. */

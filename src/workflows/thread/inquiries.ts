@@ -13,6 +13,7 @@ import {
 import type { ThreadState } from '../../contracts/thread-state.ts';
 import type { Progress } from '../../contracts/turn.ts';
 import { agentOf, sessionOf } from './rules/settings.ts';
+import { choicesOf, workplaceOf } from './rules/workplace.ts';
 
 const NO_ANSWER: Finding = {
   kind: 'nothing',
@@ -37,12 +38,15 @@ export function answerInquiries(state: ThreadState): void {
 async function inquire(state: ThreadState, inquiry: Inquiry): Promise<Finding> {
   // A process that is about to be ended could not answer.
   await condition(() => !state.retiring && !state.restarting);
-  const { thread, host, turn, choices } = state;
+  const { thread, host, turn } = state;
   if (!host) return NO_SESSION;
   const agent = agentOf(state);
   const turnId = turn?.agent === agent ? turn.id : undefined;
-  const asked = { ...inquiry, thread, agent, sessionId: sessionOf(state)?.id, turnId, choices };
-  return (await ask(host, (activities) => activities.inquire(asked))) ?? NO_ANSWER;
+  const session = { agent, sessionId: sessionOf(state)?.id, choices: choicesOf(state) };
+  const asked = { ...inquiry, ...workplaceOf(state), ...session, thread, turnId };
+  return (
+    (await ask(asked.project?.host ?? host, (activities) => activities.inquire(asked))) ?? NO_ANSWER
+  );
 }
 
 async function progress(state: ThreadState, turnId: string): Promise<Progress> {

@@ -4,6 +4,7 @@ import { SEARCH_ATTRIBUTES } from '../../contracts/search-attributes.ts';
 import type { ThreadState } from '../../contracts/thread-state.ts';
 import { stillWaiting } from './rules/queue.ts';
 import { agentOf, sessionOf } from './rules/settings.ts';
+import { workplaceOf } from './rules/workplace.ts';
 
 export function summary(state: ThreadState, rested = false): ThreadSummary {
   const asking = state.held.length > 0 || state.turn?.questions.some(({ answer }) => !answer);
@@ -22,7 +23,7 @@ export function status(state: ThreadState): ThreadStatus {
   const { turn, muted, allowAll } = state;
   const { id: sessionId, facts = {} } = sessionOf(state) ?? {};
   const waiting = stillWaiting(state).length;
-  const { project } = state.rules;
+  const { project, folder } = workplaceOf(state);
   return {
     ...summary(state),
     turnId: turn?.id,
@@ -32,6 +33,7 @@ export function status(state: ThreadState): ThreadStatus {
     muted,
     allowAll,
     project,
+    folder,
   };
 }
 

@@ -12,7 +12,7 @@ import { receiptQuery, statusQuery } from '../../contracts/queries.ts';
 import { Signal } from '../../contracts/signals.ts';
 import { ThreadState, type NewThread } from '../../contracts/thread-state.ts';
 import { letterWork, reactionWork } from './chat-work.ts';
-import { hostWork } from './host-work.ts';
+import { hostWork, releaseWorkspace } from './host-work.ts';
 import { answerInquiries } from './inquiries.ts';
 import { receive } from './rules/receive.ts';
 import { changedSettings, settingsOf } from './rules/settings.ts';
@@ -63,7 +63,9 @@ export async function thread(saved: NewThread): Promise<void> {
     workThrough(() => letterWork(state), isOver),
     workThrough(() => reactionWork(state), isOver),
   ]);
-  if (state.deleted && isOver()) return;
+  const isGone = state.deleted && isOver();
+  if (isGone || rested) await releaseWorkspace(state);
+  if (isGone) return;
 
   const memo = { ...summary(state, rested) };
   await makeContinueAsNewFunc<typeof thread>({ memo })(state);

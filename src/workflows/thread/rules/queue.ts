@@ -8,6 +8,7 @@ import { closeLateCard, lateCard } from './cards.ts';
 export function enqueue(state: ThreadState, signal: SignalOf<'prompt'>, now: number): void {
   const { prompt, rules } = signal;
   state.rules = rules;
+  state.naming ??= rules.project && !state.opened ? 'wanted' : 'done';
   overhear(state, prompt.sender.isBot);
   if (signal.onlyIfSoleBot && state.otherBotSpoke) return;
   if (state.muted && !signal.mentioned) return;

@@ -91,6 +91,7 @@ function reset(state: ThreadState, by: string, at: number): string {
   if (state.turn) stop(state, state.turn, by);
   const dropped = dropAll(state, `Dropped by ${by}.`);
   state.session = undefined;
+  state.workplace = undefined;
   state.agent = undefined;
   state.lastAgent = undefined;
   state.choices = {};

@@ -4,6 +4,7 @@ import { isAgentCommand, type TurnOrder, type TurnReport } from '../../../contra
 import { takeNext } from './queue.ts';
 import { setQuestions } from './questions.ts';
 import { agentOf } from './settings.ts';
+import { awaitHost, choicesOf, settle, workplaceOf } from './workplace.ts';
 
 const MAX_ERRORS = 5;
 
@@ -21,6 +22,7 @@ export function begin(state: ThreadState, id: string, now: number): void {
     state.allowAll = false;
     state.needsRecap = true;
   }
+  settle(state);
   state.turn = {
     id,
     agent,
@@ -32,6 +34,7 @@ export function begin(state: ThreadState, id: string, now: number): void {
     due: true,
     begun: false,
     errors: 0,
+    inProject: state.workplace?.project !== undefined,
   };
 }
 
@@ -49,13 +52,15 @@ export function order(state: ThreadState, turn: Turn): TurnOrder {
     id: turn.id,
     thread: state.thread,
     title: state.opened ? undefined : state.title,
+    wantsName: state.naming === 'wanted',
+    ...workplaceOf(state),
     prompts: turn.prompts,
     hurried: state.waiting.filter(({ message }) => turn.hurried.includes(message.id)),
     startedAt: turn.startedAt,
     agent: turn.agent,
     predecessor: turn.predecessor,
     sessionId: state.session?.id,
-    choices: state.choices,
+    choices: choicesOf(state),
     needsRecap: state.needsRecap,
     resetAt: state.resetAt,
     allowAll: state.allowAll,
@@ -77,6 +82,7 @@ export function reported(
   keepSession(state, turn, report.sessionId);
   if (state.session && report.facts)
     state.session.facts = { ...state.session.facts, ...report.facts };
+  if (state.workplace && report.folder) state.workplace.folder = report.folder;
   if (report.kind === 'asking') {
     if (!turn.stoppedBy) setQuestions(state, turn, report.questions, 'No longer needed.');
     return;
@@ -84,6 +90,10 @@ export function reported(
   if (report.sessionId) {
     state.lostHost = undefined;
     if (sent.needsRecap) state.needsRecap = turn.prompts.some(isAgentCommand);
+  }
+  if (report.name && state.naming === 'wanted') {
+    state.title = report.name;
+    state.naming = 'found';
   }
   state.waiting = state.waiting.filter(({ message }) => !report.steered?.includes(message.id));
   end(state, turn);
@@ -114,6 +124,7 @@ export function errored(state: ThreadState, turn: Turn, sent: TurnOrder): void {
 
 export function hostLost(state: ThreadState, turn: Turn): void {
   turn.due = true;
+  if (turn.inProject) return awaitHost(state, turn);
   state.lostHost = state.host;
   state.host = undefined;
 }
@@ -134,4 +145,6 @@ function keepSession(state: ThreadState, { agent }: Turn, id: string | undefined
 function end(state: ThreadState, turn: Turn): void {
   setQuestions(state, turn, [], 'Withdrawn: the turn has ended.');
   state.turn = undefined;
+  // A thread that never got to work follows its project's settings, which may have been mended.
+  if (!state.workplace?.folder && !state.session) state.workplace = undefined;
 }
