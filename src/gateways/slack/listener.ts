@@ -23,6 +23,7 @@ export class SlackListener implements Listener {
   #line: Promise<unknown> = Promise.resolve();
   #inbox: Inbox | undefined;
   #aliveAt = 0;
+  #closed = false;
 
   constructor(settings: SlackSettings, log: Logger) {
     this.#settings = settings;
@@ -72,6 +73,8 @@ export class SlackListener implements Listener {
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
+    this.#closed = true;
+    this.#people.close();
     await this.#socket[Symbol.asyncDispose]();
     await this.#line;
   }
@@ -89,6 +92,7 @@ export class SlackListener implements Listener {
     });
     this.#inTurn(async () => {
       const event = await translated;
+      if (this.#closed) return;
       // The next event waits for this one to be handed over, not for it to be stored.
       Promise.resolve(event && inbox.receive(event)).then(
         () => (isRepeated ? acknowledge() : undefined),
@@ -98,8 +102,9 @@ export class SlackListener implements Listener {
   }
 
   #inTurn(step: () => unknown): void {
+    // An event that the closing has cut short must be neither acknowledged nor passed by the mark.
     this.#line = this.#line
-      .then(step)
+      .then(() => (this.#closed ? undefined : step()))
       .catch((err: unknown) => this.#log.error({ err }, 'Could not hand over a Slack event'));
   }
 }

@@ -47,6 +47,7 @@ export class People {
   readonly #api: SlackApi;
   readonly #listed: ReadonlySet<string>;
   readonly #log: Logger;
+  readonly #closed = new AbortController();
   readonly #names = new Budget(NAME_LIMIT);
   readonly #cache = new LRUCache<string, Member>({
     ...CACHE,
@@ -78,7 +79,23 @@ export class People {
     }
   }
 
-  async authorOf({ user, bot_id, bot_profile, username }: Message): Promise<Member> {
+  /** An outage must not make a member an outsider, whose message would be refused for good. */
+  async senderOf(message: Message): Promise<Member> {
+    const { user } = message;
+    while (user && !this.#listed.has(user)) {
+      this.#closed.signal.throwIfAborted();
+      const [answer] = await Promise.allSettled([this.#cache.fetch(user)]);
+      if (answer.status === 'fulfilled' || !(answer.reason instanceof DOMException)) break;
+    }
+    return this.#authorOf(message);
+  }
+
+  /** Ends the waiting of `senderOf`. */
+  close(): void {
+    this.#closed.abort();
+  }
+
+  async #authorOf({ user, bot_id, bot_profile, username }: Message): Promise<Member> {
     if (user) {
       const member = await this.member(user);
       return bot_id ? { ...member, sender: { ...member.sender, isBot: true } } : member;
@@ -93,7 +110,7 @@ export class People {
   async pastAuthorOf(message: Message): Promise<Person> {
     const { user: id, bot_id } = message;
     if (id && !this.#canName(id)) return { id, name: id, displayName: id, isBot: Boolean(bot_id) };
-    const { isOutsider: _, ...person } = (await this.authorOf(message)).sender;
+    const { isOutsider: _, ...person } = (await this.#authorOf(message)).sender;
     return person;
   }
 
@@ -115,7 +132,8 @@ export class People {
   async #lookUp(id: string): Promise<Member> {
     const [bot, info] = await persist(
       () => Promise.all([this.#api.identity(), this.#api.call('users.info', { id }, { user: id })]),
-      AbortSignal.timeout(PATIENCE_MS),
+      // Either gives up with a DOMException, unlike any answer from Slack.
+      AbortSignal.any([AbortSignal.timeout(PATIENCE_MS), this.#closed.signal]),
     );
     const { user } = UserInfo.parse(info);
     const name = user.name ?? id;

@@ -54,7 +54,7 @@ export class Translator {
     const shared = message.attachments.find(isShared);
     const others = await this.#withoutOwnMention(markup);
     const [{ sender, teamId }, { text, mentions }, quoted] = await Promise.all([
-      this.#people.authorOf(message),
+      this.#people.senderOf(message),
       this.#people.read(others),
       shared && this.#people.read(attachmentMarkup(shared)),
     ]);

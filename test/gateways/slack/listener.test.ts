@@ -86,6 +86,15 @@ test('a slow look-up keeps the order, and listed people need none', async () => 
   expect(slack.calls.slice(callsAtStart).map(({ status }) => status)).toEqual([500, 200]);
 });
 
+test('a member is not taken for an outsider, however long Slack cannot say who they are', async () => {
+  await using rig = await slackRig({}, { allowed_users: [] });
+  await rig.start();
+  rig.slack.fail('users.info', 'server-error', 7);
+  rig.slack.say('hello', { user: rig.slack.users.bob });
+  await rig.event(0);
+  expect(rig.events).toMatchObject([{ sender: { name: 'bob', isOutsider: false } }]);
+});
+
 test('a message with hundreds of mentions holds up nobody', async () => {
   await using rig = await slackRig();
   const { slack } = rig;
