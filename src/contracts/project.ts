@@ -24,6 +24,8 @@ export const Project = ProjectBrief.pick({
   section: z.object({ serverId: z.string(), agent: z.string() }).optional(),
   clonedByUs: z.boolean(),
   settings: ProjectSettings,
+  /** A command from before this, which a catch-up reads again, was not meant for it. */
+  openedAt: z.number(),
   /** What was said before the rule for mentions last changed must not start a thread on a catch-up. */
   listensSince: z.number(),
 });

@@ -71,8 +71,9 @@ export class LedgerCopy<State, Change> {
         if (status.name === 'CONTINUED_AS_NEW') continue;
         if (status.name !== 'RUNNING') return this.#empty;
         if (!raw.pendingWorkflowTask) return parseBalance(this.#ledger, memo?.balance);
-        if (Number(raw.pendingWorkflowTask.state) !== TASK_STARTED)
+        if (Number(raw.pendingWorkflowTask.state) !== TASK_STARTED) {
           return await this.#replay(runId);
+        }
         // While a worker holds a task, the server keeps new signals out of the history.
         await wait(TASK_POLL_MS, this.#access.closing);
       }

@@ -21,6 +21,7 @@ const SHOP: Project = {
   host: 'first',
   clonedByUs: false,
   settings: {},
+  openedAt: 0,
   listensSince: 0,
 };
 

@@ -18,7 +18,7 @@ async function gateBefore(address: string) {
   await once(proxy.listen(0, '127.0.0.1'), 'listening');
   return Object.assign(gate, {
     url: `http://127.0.0.1:${(proxy.address() as AddressInfo).port}/repo.git`,
-    [Symbol.dispose]: () => void proxy.close().closeAllConnections(),
+    [Symbol.dispose]: () => proxy.close().closeAllConnections(),
   });
 }
 

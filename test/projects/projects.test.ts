@@ -150,6 +150,14 @@ describeNeeding(['git'], 'the life of a project', () => {
     expect(shown.split('\n')).toEqual(expect.arrayContaining([...lines, `agent: ${agent}`]));
   });
 
+  promises(
+    'the longest instructions are shown whole, and longer ones are refused',
+    async (room) => {
+      await set(room, { instructions: `${'be brief '.repeat(666)}END` }, 'END');
+      await set(room, { instructions: 'x'.repeat(6001) }, 'at most 6000 characters');
+    },
+  );
+
   test('a project whose channel was deleted gets a new one, with its settings', async () => {
     const room = bridge.on('discord');
     server(room).deleteChannel(room.channel);

@@ -16,12 +16,14 @@ export const CLOSE: Command = {
     if (channels.some(({ id }) => projects.ledgerOf(id).hasSeen(eventId))) return undefined;
 
     const [project, another] = meant(call);
-    if (!project)
+    if (!project) {
       return plain(
         "No such project is open. Run that in a project's channel, or give a name from /project list.",
       );
-    if (another)
+    }
+    if (another) {
       return plain('Several projects have that name. Run that in the channel of the one to close.');
+    }
     await projects.ledgerOf(project.channelId).change(eventId, { kind: 'close' });
     auditProject(log, { eventId, userId: sender.id }, project, { open: false });
     return plain(
@@ -31,10 +33,10 @@ export const CLOSE: Command = {
 };
 
 /** Of several with the name, the one of this channel or category. */
-function meant({ projects, place, input }: Call): Project[] {
+function meant({ projects, place, input, at }: Call): Project[] {
   const name = input.name?.trim() || projects.in(place.channelId)?.name;
   const here = projects.sectionAt(place.channelId);
-  const named = projects.all().filter((project) => project.name === name);
+  const named = projects.all().filter((project) => project.name === name && project.openedAt <= at);
   const near = named.filter(
     ({ channelId, section }) =>
       channelId === place.channelId || (here && isSameSection(section, here)),

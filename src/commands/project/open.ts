@@ -27,13 +27,15 @@ export const OPEN: Command = {
   async run(call) {
     const { projects, eventId, at, sender, place, input, chat } = call;
     const [name, gitUrl, host] = OPTIONS.map((option) => input[option.name]?.trim() || undefined);
-    if (!name)
+    if (!name) {
       return plain(
         'Give the project a name: /project open NAME, and a git URL to clone if you like.',
       );
+    }
     if (!SAFE_NAME.test(name)) return plain(`A project's name ${SAFE_NAME_ADVICE}`);
-    if (host && !HOST_NAME.test(host))
+    if (host && !HOST_NAME.test(host)) {
       return plain("That is not a host's name. A worker prints its own as it starts.");
+    }
     const refusal = gitUrl && gitUrlRefusal(gitUrl);
     if (refusal) return plain(refusal);
     await projects.refresh();
@@ -82,8 +84,9 @@ async function obstacleTo({ projects, chat }: Call, opening: Opening): Promise<s
   if (busy) return `${busy.name} is still being opened. I will say when it is ready.`;
   const open = projects.all().find((other) => isRival(other, other.channelId));
   if (!open) return undefined;
-  if (!chat.hub)
+  if (!chat.hub) {
     return `This channel is already the project ${open.name}. /project close frees it.`;
+  }
   const hasChannel = await chat.hub.channelExists(open.channelId);
   return hasChannel ? `${name} is already open in this category.` : undefined;
 }

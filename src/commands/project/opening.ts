@@ -35,8 +35,9 @@ export async function finishOpening(services: GatewayServices, opening: Opening)
   const { eventId, name } = opening;
   try {
     const result = await open(services, opening);
-    if ('reason' in result)
+    if ('reason' in result) {
       return { isOpen: false, text: `${name} was not opened. ${result.reason}` };
+    }
     await say(services, opening, result.project.channelId, welcome(result.project));
     const where = opening.section ? ' Its channel is in this category.' : '';
     return { isOpen: true, text: `Opened ${name}, ${result.folder}.${where}` };
@@ -70,7 +71,8 @@ async function open(
   if (section && projects.sectionAt(channelId)) return { reason: 'Choose another name.' };
   const { home, host, clonedByUs } = files;
   const settings = before?.settings ?? {};
-  const project = { name, channelId, home, host, section, clonedByUs, settings, listensSince: at };
+  const times = { openedAt: at, listensSince: at };
+  const project = { name, channelId, home, host, section, clonedByUs, settings, ...times };
   await projects.open(eventId, project);
   const holder = projects.in(channelId);
   if (holder && holder.name !== name) {

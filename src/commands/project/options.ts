@@ -93,7 +93,8 @@ export function readWishes(
     if (key in values) mistakes.push(`${name} cannot be both set and unset.`);
     unset.push(key);
   }
-  if (names.size > 0)
+  if (names.size > 0) {
     mistakes.push(`unset takes any of: ${SETTINGS.map(({ name }) => name).join(', ')}.`);
+  }
   return mistakes.length > 0 ? { mistakes } : { values: ProjectSettings.parse(values), unset };
 }

@@ -26,8 +26,9 @@ export const SET: Command = {
     const { projects, place, eventId, settings } = call;
     await projects.refresh();
     const project = projects.in(place.channelId);
-    if (!project)
+    if (!project || call.at < project.openedAt) {
       return plain("Run that in a project's channel. /project list shows the projects.");
+    }
     if (projects.ledgerOf(place.channelId).hasSeen(eventId)) return undefined;
 
     const wishes = readWishes(call.input);
@@ -49,8 +50,9 @@ async function changeOnceChecked(call: Call, project: Project, wishes: Wishes): 
   const { subfolder, worktrees } = wishes.values;
   const files = await prepareProject(call.temporal, { home, host, subfolder });
   if (!files.ok) return refusal(files.reason);
-  if (worktrees && !files.isGit)
+  if (worktrees && !files.isGit) {
     return refusal('Worktrees need a git repository, and this project is none.');
+  }
   return change(call, project, wishes);
 }
 
