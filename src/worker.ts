@@ -3,6 +3,7 @@ import { authActivities } from './activities/auth.ts';
 import { chatActivities } from './activities/chat.ts';
 import { cronActivities } from './activities/cron.ts';
 import { hostActivities, placementActivities } from './activities/host.ts';
+import { inspectionActivities } from './activities/hosts.ts';
 import type { ActivityParts } from './activities/parts.ts';
 import { workspaceActivities } from './activities/workspaces.ts';
 import { hostQueue, sharedQueue } from './contracts/ids.ts';
@@ -53,7 +54,11 @@ export async function startWorkers(
     Worker.create({
       ...common,
       taskQueue: hostQueue(sharedQueue(bot), host.name),
-      activities: { ...hostActivities(host), ...workspaceActivities(parts) },
+      activities: {
+        ...hostActivities(host),
+        ...inspectionActivities(parts),
+        ...workspaceActivities(parts),
+      },
     }),
   ]);
   const runs = workers.map((worker) => worker.run());

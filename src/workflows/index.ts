@@ -1,6 +1,7 @@
 export * from './auth.ts';
 export * from './catch-up.ts';
 export * from './cron.ts';
+export * from './hosts.ts';
 export * from './hub.ts';
 export * from './project.ts';
 export * from './reminder.ts';
