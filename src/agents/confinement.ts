@@ -11,8 +11,20 @@ import { isWithin, planMounts, realPath, type View } from './sandbox-mounts.ts';
 
 const PROBE_TIMEOUT_MS = 20_000;
 
-/** What root needs to build and install things. None of them can undo a mount. */
-const ROOT_KEEPS = ['CHOWN', 'DAC_OVERRIDE', 'FOWNER', 'FSETID', 'KILL', 'SETGID', 'SETUID'];
+/**
+ * What root needs to build and install things. None of them can undo a mount. Without SETFCAP,
+ * Codex cannot start its own sandbox: https://man7.org/linux/man-pages/man7/user_namespaces.7.html
+ */
+const ROOT_KEEPS = [
+  'CHOWN',
+  'DAC_OVERRIDE',
+  'FOWNER',
+  'FSETID',
+  'KILL',
+  'SETFCAP',
+  'SETGID',
+  'SETUID',
+];
 
 /**
  * In a user's sandbox, root's files seem to belong to nobody, and ssh then refuses to start if it

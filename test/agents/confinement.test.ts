@@ -103,6 +103,7 @@ describeNeeding([linux, 'bwrap', 'git', 'ssh', 'ps'], 'a confined agent', () => 
     'mv ~/bots ~/moved',
     'mv ~/bots/a ~/bots/b',
     'umount ~/bots/state',
+    'unshare --map-root-user --mount umount ~/bots/state',
     `test -w '${CHECKOUT}/package.json'`,
     `test -w '${CHECKOUT}/node_modules'`,
     `test -w '${process.execPath}'`,

@@ -157,21 +157,29 @@ async function attempt(preset: string, changes: Partial<RealAgent>) {
   await using stage = await startStage(preset, { ...AGENTS[preset]!, ...changes });
   using lease = await stage.acquire();
   let asked = false;
+  let said = '';
   const onPermission = async () => ((asked = true), 'deny');
   const outcome = await lease.session.prompt(
     [{ type: 'text', text: mark('run: touch note') }],
-    { onUpdate() {}, onPermission },
+    {
+      onUpdate: (update) => void (said += update.kind === 'text' ? update.text : ''),
+      onPermission,
+    },
     AbortSignal.timeout(PATIENCE_MS),
   );
   expect(outcome.kind).not.toBe('failed');
   expect(stage.called.size).toBe(1);
-  return { asked, wrote: existsSync(join(stage.agent.working_dir, 'note')) };
+  return { asked, said, wrote: existsSync(join(stage.agent.working_dir, 'note')) };
 }
 
 describe('the limits of `ask`', () => {
   test('Codex runs a plain command unasked, but it cannot write', async () => {
     const shell = (cmd: string) => ({ name: 'exec_command', input: { cmd } });
-    expect(await attempt('codex', { shell })).toEqual({ asked: false, wrote: false });
+    expect(await attempt('codex', { shell })).toEqual({
+      asked: false,
+      said: expect.stringMatching(/touch: .*Read-only file system/),
+      wrote: false,
+    });
   });
 
   const permission = { bash: { 'touch *': 'deny' } };
@@ -180,6 +188,6 @@ describe('the limits of `ask`', () => {
     ["a deny rule of one of OpenCode's agents holds", { agent: { build: { permission } } }, false],
   ])('OpenCode: %s', async (_, config, asked) => {
     const env = (url: string, home: string) => openCodeEnv(home, url, config);
-    expect(await attempt('opencode', { env })).toEqual({ asked, wrote: false });
+    expect(await attempt('opencode', { env })).toMatchObject({ asked, wrote: false });
   });
 });

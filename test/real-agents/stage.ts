@@ -38,7 +38,8 @@ export async function startStage(preset: string, real: RealAgent) {
     // A request with no tools may be for a title.
     if (!last.startsWith('run: ') || !request.tools?.length)
       return { content: `You wrote: ${last}` };
-    if (called.has(last)) return { content: 'The call is over.' };
+    if (called.has(last))
+      return { content: `The call gave: ${JSON.stringify(request.messages.at(-1)?.content)}` };
     called.add(last);
     const { name, input } = real.shell(last.slice('run: '.length));
     return { toolCalls: [{ name, arguments: JSON.stringify(input) }] };
