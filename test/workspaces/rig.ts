@@ -83,7 +83,13 @@ export function host(dir = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'work s
   return {
     top,
     home: new Folder(top.at('root/shop')),
-    ...{ agent, named, options, workspaces, project, notes, thread },
+    agent,
+    named,
+    options,
+    workspaces,
+    project,
+    notes,
+    thread,
     async open(id: string, signal = new AbortController().signal) {
       return new Folder((await workspaces.open({ ...thread(id), signal, note })).cwd);
     },
@@ -114,6 +120,6 @@ export async function serve(repository: Folder) {
     address,
     requests,
     url: (name = 'repo') => `http://${address}/${name}.git`,
-    [Symbol.dispose]: () => void server.close().closeAllConnections(),
+    [Symbol.dispose]: () => server.close().closeAllConnections(),
   };
 }
