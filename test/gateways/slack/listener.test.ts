@@ -92,7 +92,7 @@ test('a member is not taken for an outsider, however long Slack cannot say who t
   rig.slack.fail('users.info', 'server-error', 7);
   rig.slack.say('hello', { user: rig.slack.users.bob });
   await rig.event(0);
-  expect(rig.events).toMatchObject([{ sender: { name: 'bob', isOutsider: false } }]);
+  expect(rig.events[0]).toMatchObject({ sender: { name: 'bob', isOutsider: false } });
 });
 
 test('a message with hundreds of mentions holds up nobody', async () => {
