@@ -4,6 +4,10 @@ import { installPackages } from './packages.ts';
 
 const TASKS: Record<string, string[]> = {
   start: ['src/cli.ts', 'start'],
+  setup: ['src/cli.ts', 'setup'],
+  doctor: ['src/cli.ts', 'doctor'],
+  service: ['src/cli.ts', 'service'],
+  demo: ['src/cli.ts', 'demo'],
   test: [
     '--experimental-vm-modules',
     '--disable-warning=ExperimentalWarning',
@@ -24,10 +28,11 @@ if (Number.parseInt(process.versions.node) < 26) {
   fail(`longthread needs Node.js 26 or later, and this is ${process.version}.`);
 }
 
-installPackages(task === 'start' ? 'runtime' : 'all');
+const isProduct = command[0] === 'src/cli.ts';
+installPackages(isProduct ? 'runtime' : 'all');
 
-// `start` gets Temporal itself, and only if its settings name no server.
-if (task !== 'start') {
+// The product gets Temporal itself, and only if its settings name no server.
+if (!isProduct) {
   const { findTemporalCli } = await import('../src/temporal/cli.ts');
   process.env.TEMPORAL_CLI = await findTemporalCli(process.env, console.error).catch((error) => {
     if (error instanceof SetupError) fail(error.message);

@@ -14,25 +14,74 @@ const program = new Command('longthread')
   .description(manifest.description)
   .version(manifest.version);
 
-function serving(name: string, description: string, roles: Role[]): void {
-  program
+interface Flags {
+  config?: string;
+}
+
+/** Each action imports its own code, so that --help and --version answer at once. */
+function command(name: string, description: string, parent = program): Command {
+  return parent
     .command(name)
     .description(description)
     .option(
       '-c, --config <file>',
       'the settings (default: ./config.toml, ~/.longthread/config.toml)',
-    )
-    .action(async ({ config }: { config?: string }) => {
-      // Loaded here, so that --help and --version answer at once.
-      const { serve } = await import('./cli/serve.ts');
-      await serve(roles, config);
-    });
+    );
 }
 
-serving('start', 'run the gateway, a worker and, unless one is set, a Temporal server', [
-  'gateway',
-  'worker',
-]);
+function serving(name: string, description: string, roles: Role[]): void {
+  command(name, description).action(async ({ config }: Flags) => {
+    const { loadOptions } = await import('./config/load.ts');
+    const { serve } = await import('./cli/serve.ts');
+    await serve(roles, loadOptions(config));
+  });
+}
+
+command('start', 'run the gateway, a worker and, unless one is set, a Temporal server').action(
+  async ({ config }: Flags) => {
+    const { start } = await import('./cli/first-run.ts');
+    await start(config);
+  },
+);
+
+command('setup', 'choose agents, and connect Discord or Slack, step by step').action(
+  async ({ config }: Flags) => {
+    const { setup } = await import('./cli/setup/wizard.ts');
+    await setup(config);
+  },
+);
+
+command('doctor', 'check the settings and all that they name, and say how to fix what is wrong')
+  .option('--json', 'print the findings as JSON')
+  .action(async (flags: Flags & { json?: boolean }) => {
+    const { doctor } = await import('./cli/doctor/doctor.ts');
+    process.exitCode = await doctor(flags);
+  });
+
+program
+  .command('demo')
+  .description('try it in the browser with a scripted agent, and no account or key')
+  .action(async () => {
+    const { demo } = await import('./cli/demo/demo.ts');
+    await demo();
+  });
+
+const service = program.command('service').description('keep it running in the background');
+command('install', 'write and start a systemd user unit, or a launchd agent', service)
+  .option('--no-start', 'only write the file')
+  .action(async (flags: Flags & { start: boolean }) => {
+    const { installService } = await import('./cli/service/install.ts');
+    await installService(flags);
+  });
+
+const project = program.command('project').description('name the repositories that chat may open');
+command('add <path>', 'name a repository that lives outside [projects] root', project)
+  .option('--name <name>', "the project's name (default: the folder's)")
+  .action(async (path: string, flags: Flags & { name?: string }) => {
+    const { addProject } = await import('./cli/project.ts');
+    await addProject(path, flags);
+  });
+
 serving('gateway', 'run only the gateway, which takes chat events to a Temporal server', [
   'gateway',
 ]);

@@ -1,6 +1,5 @@
 import { flushCompileCache } from 'node:module';
-import { homedir } from 'node:os';
-import { loadSettings } from '../config/load.ts';
+import { loadSettings, type LoadOptions } from '../config/load.ts';
 import { createMask } from '../config/mask.ts';
 import { SetupError } from '../config/setup-error.ts';
 import { openStateDir } from '../config/state-dir.ts';
@@ -17,13 +16,13 @@ import { startPool, startWorker } from './start-worker.ts';
 export type Role = 'gateway' | 'worker';
 
 /** Builds the parts for these roles, runs until told to stop, and takes them down in reverse. */
-export async function serve(roles: Role[], file: string | undefined): Promise<void> {
-  const loaded = await loadSettings({
-    file,
-    env: process.env,
-    cwd: process.cwd(),
-    home: homedir(),
-  });
+export async function serve(
+  roles: Role[],
+  options: LoadOptions,
+  /** Called once all is ready. It may ask for a shutdown. */
+  onReady?: (shutDown: () => void) => void | Promise<void>,
+): Promise<void> {
+  const loaded = await loadSettings(options);
   const { settings } = loaded;
   const standalone = roles.length > 1;
   const hasWeb = standalone && settings.http.console;
@@ -91,7 +90,9 @@ export async function serve(roles: Role[], file: string | undefined): Promise<vo
   say('Ready.');
   flushCompileCache();
 
-  await Promise.race([stop.asked, ...(worker ? [worker.workers.running] : [])]);
+  const done = Promise.withResolvers<void>();
+  await onReady?.(done.resolve);
+  await Promise.race([stop.asked, done.promise, ...(worker ? [worker.workers.running] : [])]);
   health.set('longthread', () => 'is shutting down');
   await Promise.race([worker?.host.drain(settings.pool.drain_secs * 1_000), stop.askedAgain]);
 }

@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises';
+import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { parseEnv } from 'node:util';
 import type { z } from 'zod';
@@ -37,9 +38,19 @@ export interface LoadedSettings {
   warnings: string[];
 }
 
+/** The options of this process. */
+export function loadOptions(file: string | undefined): LoadOptions {
+  return { file, env: process.env, cwd: process.cwd(), home: homedir() };
+}
+
 /** Reads the settings, or throws one SetupError that lists every mistake in them. */
 export async function loadSettings(options: LoadOptions): Promise<LoadedSettings> {
-  const { file, text } = await findFile(options);
+  const { file, text, tried } = await findSettings(options);
+  if (text === undefined) {
+    throw new SetupError(
+      `There is no settings file at ${tried.join(' or ')}. Run the setup command, or name your file with --config. Copy config.example.toml there to fill it in by hand.`,
+    );
+  }
   const envFile = join(dirname(file), '.env');
   const envText = await readText(envFile);
   const env = { ...parseEnv(envText ?? ''), ...options.env };
@@ -58,21 +69,23 @@ function absolute(path: string, from: string, home: string): string {
   return /^~(\/|$)/.test(path) ? join(home, path.slice(1)) : resolve(from, path);
 }
 
-async function findFile(options: LoadOptions): Promise<{ file: string; text: string }> {
+/** With no such file there is no `text`, and `file` is where a new one belongs. */
+export async function findSettings(
+  options: LoadOptions,
+): Promise<{ file: string; text?: string; tried: string[] }> {
   const named = options.file || options.env.LONGTHREAD_CONFIG;
   const paths = named ? [named] : ['config.toml', '~/.longthread/config.toml'];
-  const files = paths.map((path) => absolute(path, options.cwd, options.home));
-  for (const file of files) {
+  const tried = paths.map((path) => absolute(path, options.cwd, options.home));
+  let file = '';
+  for (file of tried) {
     const text = await readText(file);
-    if (text !== undefined) return { file, text };
+    if (text !== undefined) return { file, text, tried };
   }
-  throw new SetupError(
-    `There is no settings file at ${files.join(' or ')}. Copy config.example.toml there and fill it in, or name your file with --config.`,
-  );
+  return { file, tried };
 }
 
 /** Undefined when there is no such file. */
-async function readText(file: string): Promise<string | undefined> {
+export async function readText(file: string): Promise<string | undefined> {
   try {
     const text = new TextDecoder('utf-8', { fatal: true }).decode(await readFile(file));
     // parseEnv drops a lone carriage return, which would join two lines into one token.

@@ -3,6 +3,7 @@ import type { Logger } from 'pino';
 import type { Chat } from '../chat/chat.ts';
 import type { Listener } from '../chat/listener.ts';
 import type { AccessSettings, Settings } from '../config/settings.ts';
+import type { Guide } from './directory.ts';
 import type { WebOptions } from './web/platform.ts';
 
 export interface Platform {
@@ -53,3 +54,13 @@ export async function loadPlatforms(
   }
   return platforms;
 }
+
+/** What the wizard and the doctor know of each platform. Its library is loaded on the first call. */
+export const GUIDES: { name: 'discord' | 'slack'; label: string; load(): Promise<Guide> }[] = [
+  {
+    name: 'discord',
+    label: 'Discord',
+    load: async () => (await import('./discord/directory.ts')).guide,
+  },
+  { name: 'slack', label: 'Slack', load: async () => (await import('./slack/directory.ts')).guide },
+];

@@ -83,7 +83,7 @@ function sources(
   return found;
 }
 
-function cacheFolder(env: NodeJS.ProcessEnv): string {
+export function cacheFolder(env: NodeJS.ProcessEnv): string {
   const usual = process.platform === 'darwin' ? 'Library/Caches' : '.cache';
   return env.XDG_CACHE_HOME || join(env.HOME || homedir(), usual);
 }

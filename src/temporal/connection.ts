@@ -146,7 +146,7 @@ function mayComeUp({ code, details }: Failure): boolean {
   return [UNAVAILABLE, DEADLINE_EXCEEDED].includes(code) && !/TLS|SSL|certificate/.test(details);
 }
 
-function advice({ code, details }: Failure, { namespace, options }: Target): string {
+export function advice({ code, details }: Failure, { namespace, options }: Target): string {
   const server = `Temporal at ${options.address}`;
   switch (code) {
     case NOT_FOUND:

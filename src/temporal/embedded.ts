@@ -77,7 +77,7 @@ export async function startEmbeddedTemporal(options: EmbeddedOptions): Promise<E
 }
 
 /** The CLI's own version is no guide: conda-forge's build calls itself 0.0.0-DEV. */
-async function serverVersion(cli: string, env: NodeJS.ProcessEnv): Promise<string> {
+export async function serverVersion(cli: string, env: NodeJS.ProcessEnv): Promise<string> {
   const { stdout } = await execa(cli, ['--version'], { env, extendEnv: false, reject: false });
   const version = /Server (\d[\w.-]*)/.exec(stdout)?.[1];
   if (version) return version;

@@ -50,14 +50,19 @@ export async function allowedChannels(
   return pages.flatMap((page) => ChannelPage.parse(page).channels).filter(isAllowed);
 }
 
-/** Checks the bot token, its scopes and its channels. */
-export async function checkSetup(api: SlackApi, settings: SlackSettings): Promise<Presence> {
+export async function checkBot(api: SlackApi): Promise<Identity> {
   const bot = await patiently(() => api.identity());
   if (!bot.bot_id) {
     throw new SetupError(
       "slack.bot_token is a person's token. Use the Bot User OAuth Token, which starts with xoxb-.",
     );
   }
+  return bot;
+}
+
+/** Checks the bot token, its scopes and its channels. */
+export async function checkSetup(api: SlackApi, settings: SlackSettings): Promise<Presence> {
+  const bot = await checkBot(api);
   const warnings = checkScopes(bot, settings);
 
   const channels = await patiently(() => allowedChannels(api, settings));
@@ -75,7 +80,7 @@ export async function checkSetup(api: SlackApi, settings: SlackSettings): Promis
   return { botName: bot.user, places, warnings };
 }
 
-function checkScopes(bot: Identity, settings: SlackSettings): string[] {
+export function checkScopes(bot: Identity, settings: SlackSettings): string[] {
   // A proxy may drop the header that lists them. Then each call's own error names the fix.
   const granted = bot.response_metadata.scopes ?? Object.keys(SCOPES);
   const missing = Object.keys(SCOPES).filter((scope) => !granted.includes(scope));
@@ -88,7 +93,7 @@ function checkScopes(bot: Identity, settings: SlackSettings): string[] {
   return missing.map((scope) => `${lacks} ${scope}, so ${SCOPES[scope]?.without}. ${ADD_SCOPE}`);
 }
 
-async function patiently<T>(read: () => Promise<T>): Promise<T> {
+export async function patiently<T>(read: () => Promise<T>): Promise<T> {
   const patience = AbortSignal.timeout(PATIENCE_MS);
   let failure: unknown;
   try {

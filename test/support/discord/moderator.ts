@@ -162,4 +162,9 @@ export class Moderator {
   removeBot(): void {
     this.#world.joined = false;
   }
+
+  /** Undoes the three above. */
+  restoreBot(): void {
+    Object.assign(this.#world, { contentIntent: true, tokenValid: true, joined: true });
+  }
 }

@@ -6,6 +6,7 @@ import type { Simulator, SimulatorOptions } from '../simulator.ts';
 import { applicationRoutes } from './application-routes.ts';
 import { channelRoutes } from './channel-routes.ts';
 import { Controls } from './controls.ts';
+import { directoryRoutes } from './directory-routes.ts';
 import { Gateway } from './gateway.ts';
 import { hubRoutes } from './hub-routes.ts';
 import { Interactions } from './interactions.ts';
@@ -100,6 +101,7 @@ export class DiscordSimulator implements Simulator {
       ...channelRoutes(world),
       ...hubRoutes(world),
       ...applicationRoutes(world, url),
+      ...directoryRoutes(world),
       ...this.interactions.routes(),
     ];
     this.#rest = new Rest(world, routes, rateLimits, travel);

@@ -35,6 +35,14 @@ export function readMethods(workspace: Workspace, pageSize: number): Methods {
     });
     return page('messages', wires, args);
   };
+  const people = Object.entries(USERS).map(([name, id]) => ({
+    id,
+    name,
+    team_id: id === USERS.external ? 'T0ELSEWHERE' : TEAM,
+    is_bot: id === USERS.bot || id === USERS.otherBot,
+    is_restricted: id === USERS.guest,
+    profile: { display_name: name, real_name: name },
+  }));
 
   return {
     'auth.test': () => ({
@@ -45,18 +53,16 @@ export function readMethods(workspace: Workspace, pageSize: number): Methods {
       team_id: TEAM,
     }),
     'users.info': ({ user: id }) => {
-      const name = Object.entries(USERS).find(([, other]) => other === id)?.[0];
-      if (!name) throw new Refusal('user_not_found');
-      const user = {
-        id,
-        name,
-        team_id: id === USERS.external ? 'T0ELSEWHERE' : TEAM,
-        is_bot: id === USERS.bot || id === USERS.otherBot,
-        is_restricted: id === USERS.guest,
-        profile: { display_name: name, real_name: name },
-      };
+      const user = people.find((person) => person.id === id);
+      if (!user) throw new Refusal('user_not_found');
       return { user };
     },
+    'users.list': (args) =>
+      page(
+        'members',
+        people.filter(({ team_id }) => team_id === TEAM),
+        args,
+      ),
     'users.conversations': (args) => {
       const joined = Object.entries(CHANNELS).filter(([, id]) => id !== CHANNELS.unjoined);
       const direct = args.types?.split(',').includes('im') ? [...workspace.directChannels] : [];

@@ -45,6 +45,7 @@ const METHODS: Record<string, [Operation, number, string?]> = {
   'files.completeUploadExternal': ['other', 100, 'files:write'],
   'views.open': ['other', 100],
   'users.conversations': ['other', 50, 'channels:read'],
+  'users.list': ['other', 20, 'users:read'],
   'users.info': ['other', 100, 'users:read'],
 };
 const POST_BURST = 5;
