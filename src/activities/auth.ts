@@ -1,11 +1,11 @@
 import { activityInfo, cancellationSignal } from '@temporalio/activity';
 import type { Logger } from 'pino';
-import { endingPost, instructionsPost } from '../agents/login-wording.ts';
+import { endingPost, stepPost } from '../agents/login-wording.ts';
 import { logIn } from '../agents/login.ts';
 import { persist, wait } from '../chat/persist.ts';
 import { fixed, plain, type Post } from '../chat/post.ts';
 import { LoginRequest, type AuthActivities, type LoginRef } from '../contracts/auth.ts';
-import { Logins } from '../temporal/logins.ts';
+import { Logins, type AdminEntry } from '../temporal/logins.ts';
 import { keepAlive } from './heartbeat.ts';
 import type { ActivityParts } from './parts.ts';
 
@@ -36,10 +36,9 @@ export function authActivities(parts: ActivityParts): AuthActivities {
         totalMs,
         linkMs,
         signal: AbortSignal.any([lost, admin.cancelled, undelivered.signal]),
-        nextCode: () => admin.codes.shift(),
-        instruct(instructions) {
-          const link = mask.text(instructions.link);
-          const content = instructionsPost({ ...instructions, link }, login);
+        nextEntry: () => admin.entries.shift(),
+        show(step) {
+          const content = stepPost(step, login, mask);
           card = card ? card.then((id) => edit(id, content)) : post('link', content);
           card.catch((error: unknown) => undelivered.abort(error));
         },
@@ -51,7 +50,7 @@ export function authActivities(parts: ActivityParts): AuthActivities {
       if (ending.kind === 'cancelled') undelivered.signal.throwIfAborted();
       await post('ending', endingPost(ending, request, host.name));
       await card
-        ?.then((id) => edit(id, plain(`This link to log in ${agent} is no longer in use.`)))
+        ?.then((id) => edit(id, plain(`This login of ${agent} is over.`)))
         .catch((error: unknown) => log.warn({ err: error }, 'A login link was not taken down'));
       return { host: host.name, ending: ending.kind };
     },
@@ -60,7 +59,7 @@ export function authActivities(parts: ActivityParts): AuthActivities {
 
 /** No signal reaches a running activity, so this asks the workflow what the admin has sent. */
 class AdminInputs implements Disposable {
-  readonly codes: string[] = [];
+  readonly entries: AdminEntry[] = [];
   readonly #cancel = new AbortController();
   readonly #done = new AbortController();
 
@@ -82,8 +81,8 @@ class AdminInputs implements Disposable {
       try {
         for (const input of (await logins.inputs(login)).slice(taken)) {
           taken++;
-          if (input.kind === 'code') this.codes.push(input.code);
-          else this.#cancel.abort();
+          if (input.kind === 'cancel') this.#cancel.abort();
+          else this.entries.push(input);
         }
       } catch (error) {
         log.warn({ err: error }, 'Could not ask for a login’s input. Trying again.');

@@ -25,7 +25,7 @@ export interface LoginHost {
 
 /** A login command on a terminal, as some print nothing on a pipe. It sees what its agent sees. */
 export class LoginProcess implements AsyncDisposable {
-  /** The beginning and the end of what it has printed, on both streams. Never log them. */
+  /** What it printed first after the last Enter, and last of all, on both streams. Never log them. */
   head = '';
   tail = '';
   /** As a shell gives it, once the command has ended. */
@@ -60,6 +60,7 @@ export class LoginProcess implements AsyncDisposable {
   async enter(line: string): Promise<void> {
     if (this.status === undefined) this.#terminal.write(line);
     await sleep(ENTER_AFTER_MS);
+    this.head = '';
     if (this.status === undefined) this.#terminal.write('\r');
   }
 

@@ -18,7 +18,7 @@ export const AUTH: Feature = {
     },
   ],
   buttons: {
-    [LOGIN_BUTTONS.code]: (words) => loginButton(words, paste),
+    [LOGIN_BUTTONS.code]: (words) => loginButton(words, words[2] === 'pick' ? pick : paste),
     [LOGIN_BUTTONS.cancel]: (words) => loginButton(words, (send) => send({ kind: 'cancel' })),
   },
 };
@@ -66,11 +66,15 @@ function loginButton(
       const send: Send = async (input) => {
         const isRunning = await new Logins(temporal, signingKey).send({ agent, runId }, input);
         if (!isRunning) return plain('That login is over. Send /auth to start another.');
-        return plain(input.kind === 'code' ? 'Passing the code on.' : 'Cancelling the login.');
+        return plain(input.kind === 'cancel' ? 'Cancelling the login.' : 'Passing that on.');
       };
       return act(send, value);
     },
   };
+}
+
+function pick(send: Send, value: string): Promise<Answer | undefined> {
+  return send({ kind: 'pick', value });
 }
 
 async function paste(send: Send, value: string): Promise<Answer | undefined> {

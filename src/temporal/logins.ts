@@ -5,6 +5,7 @@ import {
   type WorkflowExecutionDescription,
   type WorkflowHandle,
 } from '@temporalio/client';
+import { z } from 'zod';
 import {
   authWorkflowId,
   LOGIN_INPUT_SIGNAL,
@@ -22,8 +23,15 @@ const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
 const QUERY_MS = 5_000;
 
+/** What an admin pastes, or picks from a menu. Both travel sealed, as a `code`. */
+const AdminEntry = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('code'), code: z.string() }),
+  z.object({ kind: z.literal('pick'), value: z.string() }),
+]);
+export type AdminEntry = z.infer<typeof AdminEntry>;
+
 /** What an admin sends to a running login, in the clear. */
-export type AdminInput = { kind: 'code'; code: string } | { kind: 'cancel' };
+export type AdminInput = AdminEntry | { kind: 'cancel' };
 
 /** `repeat`: this very command has started one. `stale`: it was sent before the last one ended. */
 type Start = 'started' | 'busy' | 'repeat' | 'stale';
@@ -65,7 +73,7 @@ export class Logins {
   /** Returns false if that login is over. */
   async send(login: LoginRef, input: AdminInput): Promise<boolean> {
     const signal: LoginInput =
-      input.kind === 'code' ? { kind: 'code', sealed: this.#seal(login, input.code) } : input;
+      input.kind === 'cancel' ? input : { kind: 'code', sealed: this.#seal(login, input) };
     try {
       await throughOutage(this.#access, () =>
         this.#handle(login).signal(LOGIN_INPUT_SIGNAL, signal),
@@ -84,9 +92,7 @@ export class Logins {
     );
     return LoginInput.array()
       .parse(inputs)
-      .map((input) =>
-        input.kind === 'code' ? { kind: 'code', code: this.#open(login, input.sealed) } : input,
-      );
+      .map((input) => (input.kind === 'code' ? this.#open(login, input.sealed) : input));
   }
 
   async #describe(workflowId: string): Promise<WorkflowExecutionDescription | undefined> {
@@ -107,18 +113,19 @@ export class Logins {
     return new Uint8Array(hkdfSync('sha256', this.#signingKey, runId, 'login code', 32));
   }
 
-  #seal(login: LoginRef, code: string): string {
+  #seal(login: LoginRef, entry: AdminEntry): string {
     const nonce = randomBytes(NONCE_BYTES);
     const cipher = createCipheriv(CIPHER, this.#key(login), nonce);
-    const body = [cipher.update(code), cipher.final()];
+    const body = [cipher.update(JSON.stringify(entry)), cipher.final()];
     return Buffer.concat([nonce, ...body, cipher.getAuthTag()]).toString('base64');
   }
 
-  #open(login: LoginRef, sealed: string): string {
+  #open(login: LoginRef, sealed: string): AdminEntry {
     const bytes = Buffer.from(sealed, 'base64');
     const decipher = createDecipheriv(CIPHER, this.#key(login), bytes.subarray(0, NONCE_BYTES));
     decipher.setAuthTag(bytes.subarray(-TAG_BYTES));
     const body = bytes.subarray(NONCE_BYTES, -TAG_BYTES);
-    return Buffer.concat([decipher.update(body), decipher.final()]).toString();
+    const json = Buffer.concat([decipher.update(body), decipher.final()]).toString();
+    return AdminEntry.parse(JSON.parse(json));
   }
 }

@@ -1,19 +1,25 @@
 import { existsSync, mkdtempDisposableSync, readFileSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { afterAll, describe, expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
 import { pino } from 'pino';
 import { prepareConfinement } from '../../src/agents/confinement.ts';
 import { instructionsIn, type Instructions } from '../../src/agents/login-output.ts';
 import { endingPost } from '../../src/agents/login-wording.ts';
-import { logIn, type LoginEnding, type LoginOptions } from '../../src/agents/login.ts';
+import {
+  logIn,
+  pickValue,
+  type LoginEnding,
+  type LoginOptions,
+  type Step,
+} from '../../src/agents/login.ts';
 import type { AgentSettings } from '../../src/config/agent.ts';
 import { createMask } from '../../src/config/mask.ts';
 import { LOGIN_LIMITS } from '../../src/contracts/auth.ts';
 import { describeNeeding } from '../support/programs.ts';
 import { isRunning, ScriptedAgent } from '../support/scripted-agent-handle.ts';
-import { until } from '../support/until.ts';
+import { found, until } from '../support/until.ts';
 
 const LINK = 'https://example.com/oauth/authorize?client_id=a_b&state=x%20y-z';
 const log = pino({ level: 'silent' });
@@ -22,7 +28,9 @@ afterAll(() => scripted[Symbol.dispose]());
 
 function run(line?: string, options?: Partial<LoginOptions>, keys?: Partial<AgentSettings>) {
   const told: Instructions[] = [];
+  const steps: Step[] = [];
   const codes: string[] = [];
+  const picks: string[] = [];
   const agent = scripted.settings({ auth_command: line, working_dir: scripted.dir, ...keys });
   const ending = logIn(agent, {
     ...LOGIN_LIMITS,
@@ -31,11 +39,17 @@ function run(line?: string, options?: Partial<LoginOptions>, keys?: Partial<Agen
     mask: createMask(['hunter2']),
     log,
     signal: new AbortController().signal,
-    instruct: (instructions) => told.push(instructions),
-    nextCode: () => codes.shift(),
+    show(step) {
+      steps.push(step);
+      if (step.instructions) told.push(step.instructions);
+    },
+    nextEntry() {
+      if (picks.length > 0) return { kind: 'pick', value: picks.shift()! };
+      return codes.length > 0 ? { kind: 'code', code: codes.shift()! } : undefined;
+    },
     ...options,
   });
-  return { told, codes, ending };
+  return { told, steps, codes, picks, ending };
 }
 
 function said(ending: LoginEnding): string {
@@ -106,6 +120,7 @@ describe('a login command', () => {
     ['exit 3', 'exit code 3'],
     ['kill -9 $$', 'exit code 137'],
     ['echo key hunter2 refused; exit 1', 'key [masked] refused'],
+    [`echo '${LINK}' Failed to authorize`, 'did not accept the login'],
     [`echo '${LINK}'`, '✅ Authentication successful!'],
   ])('such as "%s" is reported as "%s"', async (line, words) => {
     expect(said(await run(line).ending)).toContain(words);
@@ -124,12 +139,40 @@ describe('a login command', () => {
   test('is ended with all that it started, also what ignores being asked', async () => {
     const stop = new AbortController();
     const line = `trap '' TERM HUP; sleep 600 & echo $$ $! > pids; echo '${LINK}'; wait`;
-    const { ending } = run(line, { signal: stop.signal, instruct: () => stop.abort() });
+    const { ending } = run(line, { signal: stop.signal, show: () => stop.abort() });
     expect(await ending).toEqual({ kind: 'cancelled' });
     const pids = readFileSync(join(scripted.dir, 'pids'), 'utf8').split(' ').map(Number);
     expect(pids.map(isRunning)).toEqual([false, false]);
   });
 });
+
+test('OpenCode is led through its menus, and a second click is not typed as the key', async () => {
+  using home = mkdtempDisposableSync(join(tmpdir(), 'home-'));
+  const env = { HOME: home.path, OPENCODE_DISABLE_MODELS_FETCH: 'true' };
+  const stop = new AbortController();
+  using _ = { [Symbol.dispose]: () => stop.abort() };
+  const line = `'${resolve('node_modules/.bin/opencode')}' auth login --pure`;
+  const { steps, picks, codes, ending } = run(
+    line,
+    { signal: stop.signal, linkMs: 90_000 },
+    { env },
+  );
+  for (const [number, words] of ['OpenAI', 'API Key'].entries()) {
+    const { choices } = await found(() => steps[number]?.question);
+    const value = pickValue(
+      number,
+      choices.findIndex((label) => label.includes(words)),
+    );
+    picks.push(value, value);
+  }
+  expect((await found(() => steps[2]?.question)).choices).toEqual([]);
+  codes.push('sk-made-up');
+
+  expect(await ending).toEqual({ kind: 'success' });
+  const saved = readFileSync(join(home.path, '.local/share/opencode/auth.json'), 'utf8');
+  expect(JSON.parse(saved)).toEqual({ openai: { type: 'api', key: 'sk-made-up' } });
+  expect(JSON.stringify(steps)).not.toContain('made-up');
+}, 120_000);
 
 describeNeeding(['bwrap'], 'a confined login command', () => {
   test('takes a code and saves its login, but cannot read our state', async () => {

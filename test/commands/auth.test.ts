@@ -12,6 +12,7 @@ const NOTE_START = 'echo $$ >> logins';
 const COMMANDS = {
   device: `${NOTE_START}; printf '\\033[94m%s\\033[0m\\n' '${LINK}'; echo 'Code: WXYZ-1234' >&2; until rm approved; do sleep 0.05; done 2>/dev/null`,
   paste: `${NOTE_START}; printf '%s\\nPaste code: ' '${LINK}'; read code; test "$code" = '${PASTED}'`,
+  menu: `printf '◆  Provider\\n│  ● One\\n│  ○ Two\\n└\\n'; read keys; test -n "$keys" && printf '◆  Key\\n│  _\\n└\\n'; read key; test "$key" = '${PASTED}'`,
   broken: 'exit 3',
   bare: undefined,
 };
@@ -110,6 +111,18 @@ describe.each(PLATFORMS)('/auth on %s', (platform) => {
     }
   });
 
+  test('relays a menu, and then a question whose answer is typed', async () => {
+    const { chat } = bridge.on(platform);
+    const alice = person(platform);
+    await alice.auth('menu');
+    const card = await alice.sees('asks: Provider');
+    expect(card.menu).toEqual(['One', 'Two']);
+    await chat.pick(card, 'Two');
+    await chat.fill(await alice.sees('asks: Key'), 'Answer', PASTED);
+    await alice.sees('✅ Authentication successful!');
+    await workflowEnds('menu');
+  });
+
   test('can be cancelled, and a typed one that is delivered again starts no other', async () => {
     const { chat } = bridge.on(platform);
     const alice = person(platform);
@@ -122,7 +135,7 @@ describe.each(PLATFORMS)('/auth on %s', (platform) => {
 
     chat.redeliver(typed);
     chat.say('/auth nobody', { direct: true, thread: typed.thread });
-    await alice.sees('Choose from: device, paste, broken, bare.');
+    await alice.sees('Choose from: device, paste, menu, broken, bare.');
     expect(await workflowEnds('device')).toEqual(history);
   });
 
