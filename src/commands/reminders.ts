@@ -1,3 +1,5 @@
+import { ChatError } from '../chat/chat.ts';
+import type { ThreadRef } from '../chat/places.ts';
 import { plain, type Block } from '../chat/post.ts';
 import { buttonId } from '../contracts/buttons.ts';
 import { REMINDER_SLOTS } from '../contracts/reminder.ts';
@@ -47,7 +49,8 @@ async function remind(call: Call): Promise<Answer | undefined> {
   // From when it was asked for, which may have been while the bot was down.
   const dueAt = call.at + request.delayMs;
   const posts = reminderPosts(chat.format, { from: senderMention(call), targets, text });
-  switch (await remindersOf(call).add({ eventId, place, dueAt, posts }, text)) {
+  const dm = place.isDirect ? undefined : await dmOf(call);
+  switch (await remindersOf(call).add({ eventId, place, dueAt, posts }, text, dm)) {
     case 'set': {
       const names = new Intl.ListFormat('en').format(targets.map(({ name }) => name));
       return plain(`⏰ I will remind ${names} ${when(dueAt)}. /reminders can cancel it.`);
@@ -58,6 +61,17 @@ async function remind(call: Call): Promise<Answer | undefined> {
       );
     case 'repeat':
       return undefined;
+  }
+}
+
+/** Where a reminder goes if its place is gone. Not the channel, as the thread may have been private. */
+async function dmOf({ chat, sender, log }: Call): Promise<ThreadRef | undefined> {
+  try {
+    return await chat.direct(sender.id);
+  } catch (error) {
+    if (!(error instanceof ChatError)) throw error;
+    log.warn({ err: error }, 'A reminder has no DM to fall back on');
+    return undefined;
   }
 }
 

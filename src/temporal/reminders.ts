@@ -1,4 +1,5 @@
 import { WorkflowExecutionAlreadyStartedError, WorkflowNotFoundError } from '@temporalio/client';
+import type { ThreadRef } from '../chat/places.ts';
 import { sharedQueue } from '../contracts/ids.ts';
 import { REMINDER_SLOTS, ReminderMemo, reminderWorkflowId } from '../contracts/reminder.ts';
 import type { Reminder, ReminderOwner } from '../contracts/reminder.ts';
@@ -31,7 +32,7 @@ export class Reminders {
   }
 
   /** `repeat`: the same command has set it before, though it may have ended since. */
-  async add(reminder: Reminder, text: string): Promise<'set' | 'repeat' | 'full'> {
+  async add(reminder: Reminder, text: string, dm?: ThreadRef): Promise<'set' | 'repeat' | 'full'> {
     for (let isFirstTry = true; ; isFirstTry = false) {
       const slots = await this.#slots();
       if (slots.some(({ latest }) => latest?.eventIds.includes(reminder.eventId))) {
@@ -40,7 +41,7 @@ export class Reminders {
       }
       const free = slots.find(({ isTaken }) => !isTaken);
       if (!free) return 'full';
-      if (await this.#take(free, reminder, text)) return 'set';
+      if (await this.#take(free, reminder, text, dm)) return 'set';
     }
   }
 
@@ -64,7 +65,12 @@ export class Reminders {
   }
 
   /** Returns false if another command took the slot first. */
-  async #take({ slot, latest }: Slot, reminder: Reminder, text: string): Promise<boolean> {
+  async #take(
+    { slot, latest }: Slot,
+    reminder: Reminder,
+    text: string,
+    dm?: ThreadRef,
+  ): Promise<boolean> {
     const { client, bot } = this.#access;
     const eventIds = [...(latest?.eventIds ?? []), reminder.eventId].slice(-REMEMBERED_COMMANDS);
     try {
@@ -72,7 +78,7 @@ export class Reminders {
         client.workflow.start('reminder', {
           workflowId: this.#id(slot),
           taskQueue: sharedQueue(bot),
-          args: [reminder],
+          args: dm ? [reminder, dm] : [reminder],
           memo: { text, dueAt: reminder.dueAt, eventIds } satisfies ReminderMemo,
         }),
       );

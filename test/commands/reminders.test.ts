@@ -53,6 +53,22 @@ onBoth('a typed reminder is posted in its thread, and pings only its targets', a
   expect(posted.pinged.toSorted()).toEqual([users.bob, chat.team.id].toSorted());
 });
 
+onBoth('one whose thread is gone comes to its sender alone', async (room) => {
+  const { chat, users } = room;
+  const thread = room.mention('soon gone');
+  const shown = await thread.shows('echo: soon gone');
+  const values = { targets: chat.mention(users.bob), message: 'water the ferns', delay: '1h' };
+  const set = () => chat.command('/remind', { thread: shown.thread, values });
+  expect((await answerTo(room, users.alice, set)).text).toContain('I will remind');
+  chat.deleteThread(shown.thread);
+
+  await hurry(room, users.alice);
+  const dms = () => chat.directMessages(users.alice);
+  expect((await found(() => dms().find(({ text }) => text.includes('ferns')))).pinged).toEqual([]);
+  expect(dms()[0].text).toContain('could not post this reminder');
+  expect(inChannel(room, 'ferns')).toEqual([]);
+});
+
 onBoth('1,800 characters for 10 targets arrive whole, and more is refused', async (room) => {
   const { chat, users } = room;
   const ids = Array.from({ length: 11 }, (_, n) => users.bob.slice(0, -2) + (70 + n));

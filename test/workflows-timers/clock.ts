@@ -28,10 +28,11 @@ export async function hurry({ longthread, chat }: Room, userId: string, ms = 0):
   const workflowId = reminderWorkflowId('longthread', owner, REMINDER_SLOTS[0]);
   const handle = workflow.getHandle(workflowId);
   const [{ memo }, { events }] = await Promise.all([handle.describe(), handle.fetchHistory()]);
-  const [input] = events![0].workflowExecutionStartedEventAttributes!.input!.payloads!;
+  const [input, ...others] = events![0].workflowExecutionStartedEventAttributes!.input!.payloads!;
   const reminder = defaultPayloadConverter.fromPayload<Reminder>(input as Payload);
   await handle.terminate();
-  const args = [{ ...reminder, dueAt: Date.now() + ms }];
+  const rest = others.map((other) => defaultPayloadConverter.fromPayload(other as Payload));
+  const args = [{ ...reminder, dueAt: Date.now() + ms }, ...rest];
   await workflow.start('reminder', { workflowId, taskQueue: 'longthread', args, memo });
   return reminder.dueAt;
 }
