@@ -3,6 +3,7 @@ import type { Block } from '../chat/post.ts';
 import type { CronActivities } from '../contracts/cron.ts';
 import { threadKey } from '../contracts/ids.ts';
 import { clip } from '../reply/fit.ts';
+import { Projects } from '../temporal/projects.ts';
 import { keepAlive } from './heartbeat.ts';
 import type { ActivityParts } from './parts.ts';
 
@@ -12,7 +13,8 @@ const TITLE_CHARACTERS = 60;
 /** Runs are at least a minute apart, so the end of one need not be known sooner. */
 const POLL_MS = 2_000;
 
-export function cronActivities({ chats, threads, mask, log }: ActivityParts): CronActivities {
+export function cronActivities(parts: ActivityParts): CronActivities {
+  const { chats, threads, temporal, mask, log } = parts;
   return {
     async draftCronPost({ platform, channelId, threadId, senderName, text }) {
       const chat = chats(platform);
@@ -28,7 +30,11 @@ export function cronActivities({ chats, threads, mask, log }: ActivityParts): Cr
 
     async promptForCron(job, { eventId, at, messageId }) {
       using _ = keepAlive();
-      const { channelId, threadId, senderName, text, rules } = job;
+      const { channelId, threadId, senderName, text } = job;
+      // The channel may have become a project's since the Schedule was made.
+      const projects = new Projects(temporal, job.platform);
+      await projects.refresh();
+      const rules = projects.rulesAt(channelId, job.rules);
       const thread = chats(job.platform).threadUnder(channelId, threadId ?? messageId);
       const opened = threadId !== undefined;
       // A thread that needs no channel to name it is a channel itself, and holds its own messages.
