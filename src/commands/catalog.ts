@@ -7,9 +7,10 @@ import { REMINDERS } from './reminders.ts';
 import { SESSION } from './session/index.ts';
 import { synopsis } from './synopsis.ts';
 import { TURN } from './turn.ts';
+import { COST } from './usage.ts';
 import { WORKSPACE } from './workspace.ts';
 
-const FEATURES = [TURN, SESSION, REMINDERS, EXPORT, AUTH, PROJECTS, WORKSPACE];
+const FEATURES = [TURN, SESSION, REMINDERS, EXPORT, AUTH, PROJECTS, WORKSPACE, COST];
 
 export const HELP: Command = {
   name: 'help',

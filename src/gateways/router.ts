@@ -68,7 +68,9 @@ export class Router {
 
     const obstacle = this.#obstacle(event);
     if (obstacle === undefined) {
-      if (await this.#prompts.deliver(event, meant)) audit(event, 'prompt', 'Prompt', log);
+      // The thread's workflow writes the audit line, since only it can tell a repeat.
+      if (await this.#prompts.deliver(event, meant))
+        log.debug({ event: event.id }, 'Passed a prompt on');
     } else if (meant === 'yes' || (await this.#overhearIn(event))) {
       audit(event, 'refusal', obstacle || 'Too many prompts', log);
       this.#markRefused(event);

@@ -6,4 +6,5 @@ export * from './hub.ts';
 export * from './project.ts';
 export * from './reminder.ts';
 export * from './thread/workflow.ts';
+export * from './usage.ts';
 export * from './workspaces.ts';
