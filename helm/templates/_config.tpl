@@ -123,6 +123,10 @@
 {{- if not $agent.command -}}
   {{- $_ = set $agent "preset" .bundled -}}
 {{- end -}}
+{{- /* So that /use hands a thread over in the same folder. */ -}}
+{{- range .config.agents -}}
+  {{- $_ = merge . (pick $agent "working_dir" "confine") -}}
+{{- end -}}
 
 {{- $settings := toToml .config -}}
 {{- range $name, $_ := .variables -}}

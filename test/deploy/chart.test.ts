@@ -95,6 +95,15 @@ describeNeeding(['helm'], 'the chart', () => {
     expect(idle.get('StatefulSet/team-kiro-worker').spec.replicas).toBe(0);
   });
 
+  test('further agents share the folder of the first, unless they name their own', async () => {
+    const configToml = `agents.review = { preset = "kiro" }
+      agents.apart = { preset = "kiro", working_dir = "/tmp/apart" }`;
+    expect((await loaded(await render(kiro({ configToml })))).agents).toMatchObject({
+      review: { working_dir: '/home/agent', confine: 'off' },
+      apart: { working_dir: '/tmp/apart' },
+    });
+  });
+
   test("configToml sets anything, and of secretEnv the agent gets all but the bot's own", async () => {
     const names = ['DISCORD_BOT_TOKEN', 'SPEECH_KEY', 'GH_TOKEN'];
     const configToml = `catch_up_ask_after = "2h"
