@@ -29,6 +29,7 @@ export function hostActivities(host: Host): HostActivities {
     },
     closeSession: (thread) => host.closeSession(thread),
     releaseWorkspace: (thread, project, agent) => host.releaseWorkspace(thread, project, agent),
+    budget: (thread) => host.accounts.budgetOf(thread),
     inquire: (inquiry) => host.lists.inquire(inquiry),
     progress: async (turnId) => host.progressOf(turnId),
   };

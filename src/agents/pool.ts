@@ -196,7 +196,7 @@ export class Pool implements AsyncDisposable {
     try {
       // The thread's last process may still hold a lock on the session.
       if (sessionId !== undefined) await this.#seating.ended(thread);
-      const { session, origin } = await tenancy.seat.open(sessionId);
+      const { session, origin } = await tenancy.seat.open(thread, sessionId);
       if (this.#seating.tenants.get(thread) !== tenancy) throw new AgentError(STOPPED);
       waiter.resolve(tenancy.lease(session, origin));
       if (agent === this.#options.defaultAgent) this.#sparesOwed = this.#options.settings.warm;

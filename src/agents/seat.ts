@@ -71,9 +71,12 @@ export class Seat {
     });
   }
 
-  async open(savedId: string | undefined): Promise<Opened> {
+  async open(thread: string, savedId: string | undefined): Promise<Opened> {
     try {
-      const [connection] = await this.#start();
+      const started = this.#start();
+      await this.#vacated;
+      this.#connection?.process.log.setBindings({ thread });
+      const [connection] = await started;
       const reloaded = savedId !== undefined && (await this.#reload(savedId));
       const session = new Session(reloaded ? savedId : await this.#fresh(), connection);
       session.instructions = systemPromptOf(connection, this.agent);

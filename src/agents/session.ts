@@ -8,6 +8,7 @@ import type { Selector } from './selectors.ts';
 import type { Usage } from './session-state.ts';
 import { offersSteering, steer } from './steering.ts';
 import { within } from './timing.ts';
+import { tokensIn, type Tokens } from './tokens.ts';
 import { Turn, type TurnHandlers } from './turn.ts';
 
 export type { TurnHandlers };
@@ -34,6 +35,8 @@ export class Session {
   readonly id: string;
   /** The standing instructions that it has been given in this process. */
   instructions: string | undefined;
+  /** What the result of its latest prompt said. */
+  tokens: Tokens | undefined;
   readonly #connection: Connection;
   readonly #closing = new AbortController();
   readonly #picker: Picker;
@@ -167,8 +170,12 @@ export class Session {
     const connection = this.#connection;
     // What it printed before this turn explains nothing in it.
     connection.process.takeOutput();
+    this.tokens = undefined;
     const result = connection.peer.request('session/prompt', { sessionId: this.id, prompt }).then(
-      (response) => ({ outcome: OUTCOMES[response?.stopReason] ?? OUTCOMES.end_turn }),
+      (response) => {
+        this.tokens = tokensIn(response);
+        return { outcome: OUTCOMES[response?.stopReason] ?? OUTCOMES.end_turn };
+      },
       (error: unknown) => ({ error }),
     );
     const stopped = Promise.withResolvers<'stopped'>();

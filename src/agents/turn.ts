@@ -8,6 +8,8 @@ export interface TurnHandlers {
   onUpdate(update: Update): void;
   /** Resolves with a choice's id, or undefined for cancelled. `signal` withdraws the request. */
   onPermission(request: PermissionRequest, signal: AbortSignal): Promise<string | undefined>;
+  /** The session's `usage` may have changed. */
+  onUsage?(): void;
   /** The policy `allow` or `deny` answered a request. */
   onAutoDecision?(request: PermissionRequest, effect: 'allow' | 'deny'): void;
 }
@@ -45,7 +47,9 @@ export class Turn {
 
   onUpdate({ sessionId, update }: acp.SessionNotification): void {
     this.#silence.refresh();
-    if (sessionId === this.#sessionId) this.#translator.push(update);
+    if (sessionId !== this.#sessionId) return;
+    if (update.sessionUpdate === 'usage_update') this.#handlers.onUsage?.();
+    this.#translator.push(update);
   }
 
   readonly ask: Ask = async ({ toolCall, options }, agentSignal) => {

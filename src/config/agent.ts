@@ -16,9 +16,27 @@ export interface AgentSettings {
   confine: 'auto' | 'required' | 'off';
   /** A shell line that logs the agent in. */
   auth_command?: string;
+  prices?: Prices;
 }
 
 const DEFAULT_PRESET = 'kiro';
+
+const PRICE_ADVICE = 'must be US dollars for a million tokens, such as 3 or 0.25.';
+const price = z.number(PRICE_ADVICE).nonnegative(PRICE_ADVICE);
+const rates = { input: price, output: price, cached_input: price.optional() };
+const prices = field
+  .section({
+    ...rates,
+    models: z
+      .record(z.string(), field.section(rates), 'must be a table of prices, by model.')
+      .optional(),
+  })
+  .partial()
+  .refine(
+    ({ input, output }) => (input === undefined) === (output === undefined),
+    'needs both input and output, such as { input = 3, output = 15 }.',
+  );
+export type Prices = z.output<typeof prices>;
 
 const agentKeys = field.section({
   preset: field.optionalChoice(Object.keys(PRESETS)),
@@ -32,6 +50,7 @@ const agentKeys = field.section({
   permissions: field.optionalChoice(['ask', 'allow', 'deny']),
   auth_command: field.optionalText,
   confine: field.choice(['auto', 'required', 'off']),
+  prices: prices.optional(),
 });
 
 type AgentKeys = z.output<typeof agentKeys>;
@@ -76,7 +95,7 @@ export function findTrustFlag(
   const trustFlags = isWrapped
     ? Object.values(PRESETS)
         .flatMap((preset) => preset.trustFlags)
-        .filter((flag) => /trust|yolo|allow-all/.test(flag))
+        .filter((flag) => /trust|yolo|allow-all|dangerously/.test(flag))
     : (preset?.trustFlags ?? []);
   const spellings = args.flatMap((arg, index) => [arg, `${arg}=${args[index + 1]}`]);
   return trustFlags.find((flag) => spellings.includes(flag));

@@ -32,6 +32,8 @@ export interface HostActivities {
   releaseWorkspace: (thread: ThreadRef, project: ProjectBrief, agent: string) => Promise<void>;
   /** Wakes the session if it sleeps. */
   inquire: (inquiry: HostInquiry) => Promise<Finding>;
+  /** The project's daily budget as it is now. Nothing if the project is closed. */
+  budget: (thread: ThreadRef) => Promise<{ dailyBudget?: number } | undefined>;
   progress: (turnId: string) => Promise<Progress>;
 }
 

@@ -2,6 +2,7 @@ import { defineQuery } from '@temporalio/workflow';
 import type { ThreadRef } from '../chat/places.ts';
 import type { ProjectBrief } from './project-brief.ts';
 import type { SessionFacts } from './turn.ts';
+import type { Spend } from './usage.ts';
 
 /** A thread at a glance. It is also the workflow's memo, which lists return. */
 export interface ThreadSummary {
@@ -11,11 +12,18 @@ export interface ThreadSummary {
   host: string | undefined;
   sessionId: string | undefined;
   thread: ThreadRef;
+  /** Its project's name. */
+  project: string | undefined;
+  waiting: number;
+  /** Of the turns that have ended. `costInWords` shows it. */
+  cost: Spend | undefined;
 }
 
-export interface ThreadStatus extends ThreadSummary {
+export interface ThreadStatus extends Omit<ThreadSummary, 'project'> {
   turnId: string | undefined;
-  waiting: number;
+  lastSpend: Spend | undefined;
+  /** The thread's own, in dollars. */
+  budget: number | undefined;
   facts: SessionFacts;
   muted: boolean;
   allowAll: boolean;

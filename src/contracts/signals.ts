@@ -64,6 +64,8 @@ export const Signal = z.discriminatedUnion('kind', [
   }),
   /** Run or Skip, for a prompt that arrived late. */
   request.extend({ kind: z.literal('release'), messageId: z.string(), run: z.boolean() }),
+  /** Raise the budget, on the card with this key. */
+  request.extend({ kind: z.literal('raise'), key: z.string() }),
   /** From the host: the turn has changed while no activity was attached to it. */
   event.extend({ kind: z.literal('wake'), turnId: z.string() }),
   event.extend({ kind: z.literal('deleted') }),

@@ -4,6 +4,7 @@ import { Post } from '../chat/post.ts';
 import { ProjectBrief } from './project-brief.ts';
 import { ThreadRules } from './signals.ts';
 import { Choices, Prompt, Question, SessionFacts, Workplace } from './turn.ts';
+import { Gauge, Spend } from './usage.ts';
 
 /** A message that the workflow owes the chat. A card is one with buttons, to be closed later. */
 export const Letter = z.discriminatedUnion('kind', [
@@ -77,6 +78,25 @@ export const ThreadState = z.object({
   resetAt: z.number().default(0),
   needsRecap: z.boolean().default(false),
   allowAll: z.boolean().default(false),
+
+  /** All of the thread's turns. A reset keeps it, or that would be a way round the budget. */
+  spend: Spend.optional(),
+  lastSpend: Spend.optional(),
+  gauge: Gauge.optional(),
+  /** The thread's own budget, once an admin has raised it. */
+  raisedTo: z.number().optional(),
+  /** What the project had spent on that day, when its host last said. */
+  daily: z.object({ day: z.string(), spent: z.number() }).optional(),
+  /** No turn begins while a budget is used up. `key` is that of the card that says so. */
+  pause: z
+    .object({
+      budget: z.enum(['thread', 'daily']),
+      key: z.string(),
+      raiseTo: z.number(),
+      since: z.number(),
+    })
+    .optional(),
+  toldUnpriced: z.boolean().default(false),
 
   /** Only messages that mention the bot are prompts. */
   muted: z.boolean().default(false),

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { Attachment, MessageRef, Person, ThreadRef } from '../chat/places.ts';
 import { ProjectBrief } from './project-brief.ts';
+import { Gauge, Spend } from './usage.ts';
 
 /** One chat message for the agent. */
 export const Prompt = z.object({
@@ -89,6 +90,9 @@ export const TurnOrder = Workplace.extend({
   /** The agent that had the thread before this turn, if it was another. */
   predecessor: z.string().optional(),
   sessionId: z.string().optional(),
+  gauge: Gauge.optional(),
+  /** The dollars that are left of the thread's budget, if it has one. */
+  allowance: z.number().optional(),
   choices: Choices.optional(),
   /** The thread held a conversation before it was ours, and the agent has not seen it. */
   needsRecap: z.boolean(),
@@ -108,6 +112,8 @@ const Progress = z.object({
   sessionId: z.string().optional(),
   facts: SessionFacts.optional(),
   folder: z.string().optional(),
+  /** This turn's, so far. */
+  spend: Spend.optional(),
 });
 export type Progress = z.infer<typeof Progress>;
 
@@ -115,10 +121,16 @@ export const EndReport = Progress.extend({
   kind: z.literal('ended'),
   ending: z.string(),
   name: z.string().optional(),
+  gauge: Gauge.optional(),
+  /** What the project has spent on the day when this turn began, this turn included. */
+  spentToday: z.number().optional(),
+  /** A budget kept the turn from starting, or stopped it on its way. */
+  overBudget: z.enum(['unstarted', 'stopped']).optional(),
   /** The ids of the hurried messages that the agent got in this turn. */
   steered: z.array(z.string()).optional(),
 });
 
+export type EndReport = z.infer<typeof EndReport>;
+
 /** Where a turn stands. `sessionId` is set once the session has been prompted. */
-export type TurnReport =
-  (Progress & { kind: 'asking'; questions: Question[] }) | z.infer<typeof EndReport>;
+export type TurnReport = (Progress & { kind: 'asking'; questions: Question[] }) | EndReport;

@@ -2,6 +2,7 @@ import type { Banner } from '../chat/post.ts';
 import { colourOf } from '../config/colours.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Progress, TurnOrder } from '../contracts/turn.ts';
+import { costInWords } from '../contracts/usage.ts';
 import type { Ending } from '../reply/updates.ts';
 
 const STATUS: Record<Ending['kind'], string> = {
@@ -24,12 +25,13 @@ export function speakerOf(
 
 export function bannerFacts(
   { startedAt }: TurnOrder,
-  { facts }: Progress,
+  { facts, spend }: Progress,
   ending: Ending | undefined,
 ): string[] {
   const seconds = Math.max(Math.round((Date.now() - startedAt) / 1000), 0);
   const time = seconds < 120 ? `${seconds} s` : `${Math.round(seconds / 60)} min`;
-  return [ending ? STATUS[ending.kind] : 'working', facts?.model, time].flatMap(
+  const cost = spend && (ending ?? spend.cost !== undefined) && costInWords(spend);
+  return [ending ? STATUS[ending.kind] : 'working', facts?.model, time, cost].flatMap(
     (fact) => fact || [],
   );
 }

@@ -13,6 +13,7 @@ import { fitToCard } from './question-text.ts';
 import type { Questions } from './questions.ts';
 import { factsOf } from './session-facts.ts';
 import type { Steering } from './steering.ts';
+import type { Tally } from './tally.ts';
 import { termsFor, type TermsParts } from './terms.ts';
 
 /** A turn that has taken the host down this often is not tried again. */
@@ -22,6 +23,7 @@ export interface ErrandParts extends TermsParts {
   pool: Pool;
   briefer: Briefer;
   steering: Steering;
+  tally: Tally;
   page: TurnPage;
   questions: Questions;
   log: Logger;
@@ -141,7 +143,7 @@ export class Errand {
   }
 
   async #prompt(lease: Lease, signal: AbortSignal): Promise<Ending | Break> {
-    const { page, briefer, steering, questions, show, log } = this.#parts;
+    const { page, briefer, steering, tally, questions, show, log } = this.#parts;
     const joining = this.#order.prompts.some(isAgentCommand) ? [] : steering.pending;
     const content = await briefer.opening(lease, {
       sent: this.sessionId !== undefined,
@@ -152,6 +154,7 @@ export class Errand {
     });
     if (signal.aborted) return { kind: 'cancelled' };
     this.sessionId = lease.session.id;
+    tally.begin(lease.session, lease.origin);
     page.note({ kind: 'sent', sessionId: this.sessionId });
     for (const prompt of joining) steering.markTaken(prompt);
     const outcome = lease.session.prompt(
@@ -161,6 +164,7 @@ export class Errand {
           this.#noteWork();
           show(update);
         },
+        onUsage: () => tally.read(lease.session),
         onPermission: (permission, withdrawn) => this.#ask(permission, withdrawn),
         onAutoDecision: ({ title }, effect) =>
           log.info({ audit: 'decision', by: 'policy', effect, title }, 'Decision'),
@@ -168,7 +172,7 @@ export class Errand {
       signal,
     );
     await using _ = steering.into(lease.session);
-    return await outcome;
+    return await outcome.finally(() => tally.finish(lease.session));
   }
 
   async #ask(permission: PermissionRequest, withdrawn: AbortSignal): Promise<string | undefined> {

@@ -8,8 +8,8 @@ import { threadKey } from '../contracts/ids.ts';
 import type { ProjectBrief } from '../contracts/project-brief.ts';
 import type { Progress, TurnOrder, TurnReport } from '../contracts/turn.ts';
 import type { Workspaces } from '../workspaces/index.ts';
+import { Accounts, type AccountsParts } from './accounts.ts';
 import type { DisplayParts } from './display.ts';
-import type { Journal } from './journal.ts';
 import { Lists } from './lists.ts';
 import { Turn } from './turn.ts';
 
@@ -21,12 +21,10 @@ export interface WorkflowLink {
   isStillOurs(order: TurnOrder): Promise<boolean>;
 }
 
-export interface HostParts extends Pick<DisplayParts, 'settings' | 'meter' | 'log'> {
-  name: string;
+export interface HostParts extends AccountsParts, Pick<DisplayParts, 'meter' | 'log'> {
   pool: Pool;
   workspaces: Workspaces;
   chats: Chats;
-  journal: Journal;
   mask: Mask;
   link: WorkflowLink;
 }
@@ -46,6 +44,7 @@ const LONGEST_CHECK_MS = 600_000;
 export class Host implements AsyncDisposable {
   readonly name: string;
   readonly lists: Lists;
+  readonly accounts: Accounts;
   readonly #parts: HostParts;
   readonly #running = new Map<string, Running>();
   readonly #leaving = new AbortController();
@@ -54,6 +53,7 @@ export class Host implements AsyncDisposable {
   constructor(parts: HostParts) {
     this.name = parts.name;
     this.#parts = parts;
+    this.accounts = new Accounts(parts);
     const turns = (): Running[] =>
       [...this.#running.values()].filter(({ order }) => !parts.journal.report(order.id));
     this.lists = new Lists({ ...parts, turns, leaving: this.leaving });
@@ -89,6 +89,8 @@ export class Host implements AsyncDisposable {
     if (this.#draining && !this.#running.has(order.id)) await wait(2 ** 31 - 1, until);
     until.throwIfAborted();
 
+    const refusal = !this.#running.has(order.id) && this.accounts.refuse(order);
+    if (refusal) return refusal;
     const running = this.#running.get(order.id) ?? this.#start(order);
     running.watch?.abort();
     running.attached += 1;
@@ -141,7 +143,14 @@ export class Host implements AsyncDisposable {
     const log = this.#log(order);
     const chat = chats(order.thread.platform);
     const page = journal.open(order, thread);
-    const turn = new Turn(order, { ...this.#parts, host: name, chat, page, log });
+    const turn = new Turn(order, {
+      ...this.#parts,
+      accounts: this.accounts,
+      host: name,
+      chat,
+      page,
+      log,
+    });
     const running: Running = { turn, order, attached: 0 };
     this.#running.set(order.id, running);
     void turn.done

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { DatabaseSync, type SQLTagStore } from 'node:sqlite';
 import { z } from 'zod';
 import { EndReport, TurnOrder, type TurnReport } from '../contracts/turn.ts';
+import { Gauge, Spend } from '../contracts/usage.ts';
 import { ReplyEntry } from '../reply/journal.ts';
 
 /** One thing that a host has done in a turn. These are stored: add kinds, and change none. */
@@ -16,6 +17,8 @@ const Note = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('answered'), questionId: z.string() }),
   /** The agent has been given this hurried message. */
   z.object({ kind: z.literal('steered'), messageId: z.string() }),
+  /** What the turn has cost so far, and the session's totals that this accounts for. */
+  z.object({ kind: z.literal('counted'), gauge: Gauge.optional(), spend: Spend.optional() }),
   z.object({ kind: z.literal('reply'), entry: ReplyEntry }),
 ]);
 export type Note = z.infer<typeof Note>;
@@ -51,6 +54,8 @@ export class Journal implements Disposable {
       CREATE INDEX IF NOT EXISTS unsettled_turns ON turns (id) WHERE first_order IS NOT NULL;
       CREATE TABLE IF NOT EXISTS notes (turn TEXT, note TEXT);
       CREATE INDEX IF NOT EXISTS notes_by_turn ON notes (turn);
+      CREATE TABLE IF NOT EXISTS spending (turn TEXT PRIMARY KEY, project TEXT, day TEXT, cost REAL);
+      CREATE INDEX IF NOT EXISTS spending_by_day ON spending (day, project);
     `);
     this.#sql = this.#db.createTagStore();
   }
@@ -82,6 +87,18 @@ export class Journal implements Disposable {
   unsettled(): TurnOrder[] {
     const rows = this.#sql.all`SELECT first_order FROM turns WHERE first_order IS NOT NULL`;
     return rows.map((row) => TurnOrder.parse(JSON.parse(String(row.first_order))));
+  }
+
+  /** What a project's turn has cost so far. It is kept for a week. */
+  setSpent(turnId: string, { project, day }: { project: string; day: string }, cost: number): void {
+    this.#sql.run`INSERT OR REPLACE INTO spending VALUES (${turnId}, ${project}, ${day}, ${cost})`;
+    this.#sql.run`DELETE FROM spending WHERE day < date(${day}, '-7 days')`;
+  }
+
+  spent({ project, day }: { project: string; day: string }): number {
+    const row = this.#sql
+      .get`SELECT round(total(cost), 9) AS cost FROM spending WHERE day = ${day} AND project = ${project}`;
+    return Number(row?.cost);
   }
 
   settle(turnId: string): void {

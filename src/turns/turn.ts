@@ -6,6 +6,7 @@ import type { Session } from '../agents/session.ts';
 import type { Mask } from '../config/mask.ts';
 import type { Progress, TurnOrder, TurnReport } from '../contracts/turn.ts';
 import type { Ending, Update } from '../reply/updates.ts';
+import type { Accounts } from './accounts.ts';
 import { Briefer } from './briefer.ts';
 import { Display, type DisplayParts } from './display.ts';
 import { Errand } from './errand.ts';
@@ -13,7 +14,16 @@ import type { TurnPage } from './journal.ts';
 import { nameFrom } from './naming.ts';
 import { Questions } from './questions.ts';
 import { Steering } from './steering.ts';
+import type { Tally } from './tally.ts';
 import type { TermsParts } from './terms.ts';
+
+const OVER_BUDGET = { kind: 'stopped', by: 'the budget' } as const;
+
+interface TurnParts extends DisplayParts, TermsParts {
+  pool: Pool;
+  mask: Mask;
+  accounts: Accounts;
+}
 
 /**
  * One turn on its host, from the first order to the last reaction. It runs by itself: activities
@@ -24,6 +34,8 @@ export class Turn extends EventEmitter<{ change: [] }> {
   readonly done: Promise<void>;
   readonly #order: TurnOrder;
   readonly #page: TurnPage;
+  readonly #accounts: Accounts;
+  readonly #tally: Tally;
   readonly #log: Logger;
   readonly #count: (ending: Ending) => void;
   readonly #display: Display;
@@ -38,10 +50,12 @@ export class Turn extends EventEmitter<{ change: [] }> {
   #abandoned = false;
   #agentIsDone = false;
 
-  constructor(order: TurnOrder, parts: DisplayParts & TermsParts & { pool: Pool; mask: Mask }) {
+  constructor(order: TurnOrder, parts: TurnParts) {
     super();
     this.#order = order;
     this.#page = parts.page;
+    this.#accounts = parts.accounts;
+    this.#tally = parts.accounts.tally(order, parts.page);
     this.#log = parts.log;
     this.#count = (ending) => {
       parts.log.info(ending, 'Turn ended');
@@ -62,6 +76,7 @@ export class Turn extends EventEmitter<{ change: [] }> {
       ...parts,
       briefer,
       steering: this.#steering,
+      tally: this.#tally,
       questions: this.#questions,
       show,
       waitingForSlot: (waiting) => this.#display.waiting(waiting),
@@ -78,7 +93,7 @@ export class Turn extends EventEmitter<{ change: [] }> {
 
   get progress(): Progress {
     const { sessionId, facts, folder } = this.#errand;
-    return { sessionId, facts, folder };
+    return { sessionId, facts, folder, spend: this.#tally.count.spend };
   }
 
   /** Absent while the agent starts, and while the turn has no process. */
@@ -147,18 +162,30 @@ export class Turn extends EventEmitter<{ change: [] }> {
     await Promise.all([this.#display.finishReply(ending), this.#errand.quiet]);
     await this.#display.reply.flush();
     if (this.#abandoned) return;
-    const { wantsName, prompts } = this.#order;
-    const name = wantsName
-      ? nameFrom(this.#errand.title, this.#display.opening, prompts)
-      : undefined;
-    const steered = this.#steering.takenIds;
-    this.#ended = { kind: 'ended', ...this.progress, name, steered, ending: ending.kind };
+    this.#tally.close();
+    this.#ended = this.#endReport(ending);
     if (this.#page.end(this.#ended)) this.#count(ending);
     this.emit('change');
 
     await started;
-    await this.#display.finishReactions(ending);
+    const recorded = this.#accounts.record(this.#order, this.#tally.count.spend);
+    await Promise.all([recorded, this.#display.finishReactions(ending)]);
     if (!this.#abandoned) this.#page.settle();
+  }
+
+  #endReport(ending: Ending): TurnReport {
+    const { wantsName, prompts } = this.#order;
+    const isOverBudget = ending.kind === 'stopped' && ending.by === OVER_BUDGET.by;
+    return {
+      kind: 'ended',
+      ending: ending.kind,
+      ...this.progress,
+      name: wantsName ? nameFrom(this.#errand.title, this.#display.opening, prompts) : undefined,
+      steered: this.#steering.takenIds,
+      gauge: this.#tally.count.gauge,
+      spentToday: this.#accounts.spentToday(this.#order),
+      overBudget: isOverBudget ? 'stopped' : undefined,
+    };
   }
 
   async #work(): Promise<Ending | undefined> {
@@ -182,6 +209,12 @@ export class Turn extends EventEmitter<{ change: [] }> {
     if (this.#abandoned) return;
     this.#display.add(update);
     if (update.kind === 'tool' && this.#toolTitles.get(update.id) !== update.title) {
+      // Agents name a cost just before they end, too. Only a new call shows that there is more to come.
+      if (
+        !this.#toolTitles.has(update.id) &&
+        this.#accounts.isOverBudget(this.#order, this.#tally.count.spend)
+      )
+        this.#impose(OVER_BUDGET);
       this.#toolTitles.set(update.id, update.title);
       this.#log.info({ audit: 'tool', call: update.id, title: update.title }, 'Tool call');
     }

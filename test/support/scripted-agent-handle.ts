@@ -10,8 +10,8 @@ import type { AgentSettings } from '../../src/config/agent.ts';
 interface Events {
   start: { args: string[] };
   authenticate: { methodId: string };
-  new: { sessionId: string; cwd: string };
-  load: { sessionId: string };
+  new: { sessionId: string; cwd: string; systemPrompt?: object };
+  load: { sessionId: string; cwd: string };
   mode: { sessionId: string; modeId: string };
   pick: { sessionId: string; kind: string; value: string; via: 'config' | 'legacy' | 'prompt' };
   steer: { sessionId: string; text: string; blocks: ContentBlock[] };

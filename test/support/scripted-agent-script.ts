@@ -75,6 +75,7 @@ export async function runPrompt(
 
   let messageId = '';
   let stopReason: string | undefined;
+  let usage: object | undefined;
   const afterwards: (() => void)[] = [];
   const update = (fields: object) => stage.update(sessionId, fields);
   const chunk = (text: string) =>
@@ -164,6 +165,10 @@ export async function runPrompt(
       }
     },
     usage: (rest) => update(usageUpdate(...rest.split(' ').map(Number))),
+    tokens(rest) {
+      const [inputTokens = 0, outputTokens = 0] = rest.split(' ').map(Number);
+      usage = { inputTokens, outputTokens, totalTokens: inputTokens + outputTokens };
+    },
     picks: () => say(`picks: ${Object.values(stage.picksOf(sessionId)).join(' ')}`),
     history: () => say(`history: ${earlier.join(' | ')}`),
     env: () =>
@@ -225,5 +230,5 @@ export async function runPrompt(
   stage.save(session);
   stage.log('end', { sessionId, text, stopReason });
   for (const act of afterwards) act();
-  return { stopReason };
+  return { stopReason, usage };
 }

@@ -23,6 +23,7 @@
  *   !choose A|B|C             asks a question with these answers; says `chose: B`
  *   !plan [A|B]               sends a plan, then completes it
  *   !usage USED SIZE [USD]    reports its usage
+ *   !tokens INPUT OUTPUT      puts these counts in the turn's result
  *   !picks                    says `picks: MODEL MODE`
  *   !history                  says `history: ` and the session's earlier prompts, joined by ` | `
  *   !env, !read PATH, !sh COMMAND   say its environment, a file, or a command's output

@@ -29,6 +29,7 @@ export async function stage(env: TestWorkflowEnvironment, rules = RULES) {
 
   const shared: ChatActivities & PlacementActivities = {
     openThread: async () => void chat.push('open'),
+    renameThread: async (_, title) => void chat.push(`rename ${title}`),
     post: async (_, key) => `message-${chat.push(`post ${key}`)}`,
     edit: async (_, id) => void chat.push(`edit ${id}`),
     setReaction: async (_, { id }, emoji, on) => void chat.push(`${on ? '+' : '-'}${emoji} ${id}`),
@@ -43,6 +44,8 @@ export async function stage(env: TestWorkflowEnvironment, rules = RULES) {
       return await Promise.race([attachment.promise, cancelled().catch(() => ENDED)]);
     },
     closeSession: async () => void chat.push('close session'),
+    releaseWorkspace: async (_, { name }) => void chat.push(`release ${name}`),
+    budget: async () => undefined,
     progress: async () => ({}),
     inquire: async ({ sessionId }) => ({ kind: 'nothing', reason: `asked about ${sessionId}` }),
   });

@@ -4,7 +4,7 @@ import type { AgentSettings } from '../../config/agent.ts';
 import { buttonId } from '../../contracts/buttons.ts';
 import { threadWorkflowId } from '../../contracts/ids.ts';
 import type { ThreadStatus } from '../../contracts/queries.ts';
-import type { SessionFacts } from '../../contracts/turn.ts';
+import { costInWords, dollars, spendInWords, sum } from '../../contracts/usage.ts';
 import type { Answer, Call, Command } from '../command.ts';
 import { NO_THREAD } from '../signalling.ts';
 
@@ -20,8 +20,10 @@ export const OVERVIEW: Command = {
       const live = status.turnId ? await threads.progress(thread, status.turnId) : {};
       const sessionId = live.sessionId ?? status.sessionId;
       const folder = live.folder ?? status.folder;
+      const spent = live.spend && { cost: sum(status.cost, live.spend), lastSpend: live.spend };
       return overview(call, {
         ...status,
+        ...spent,
         sessionId,
         folder,
         facts: { ...status.facts, ...live.facts },
@@ -44,7 +46,10 @@ function overview(call: Call, status: ThreadStatus): Answer {
     Project: status.project?.name,
     Folder: status.folder ?? (status.project ? undefined : agent?.working_dir),
     'Waiting messages': `${waiting}`,
-    Usage: usage(facts),
+    Usage: usage(status),
+    'Tokens in all': status.cost?.tokens?.toLocaleString('en'),
+    'Latest turn': status.lastSpend && spendInWords(status.lastSpend),
+    Budget: status.budget && dollars(status.budget),
   };
   const lines = Object.entries(rows).flatMap(([name, value]) => (value ? `${name}: ${value}` : []));
   return {
@@ -57,12 +62,13 @@ function overview(call: Call, status: ThreadStatus): Answer {
   };
 }
 
-function usage({ usage: { used, size, cost } = {} }: SessionFacts): string {
+/** The context that is in use, and the thread's cost. */
+function usage({ facts, cost: spend }: ThreadStatus): string {
+  const { used, size, cost: own } = facts.usage ?? {};
   const tokens = [used, size].flatMap((count) => count?.toLocaleString('en') ?? []);
-  const parts = [
-    used && `${tokens.join(' of ')} tokens`,
-    cost && `${cost.amount.toFixed(2)} ${cost.currency}`,
-  ];
+  // Another currency is in no sum, so it is shown as the agent names it.
+  const foreign = own && own.currency !== 'USD' && `${own.amount.toFixed(2)} ${own.currency}`;
+  const parts = [used && `${tokens.join(' of ')} tokens`, foreign || (spend && costInWords(spend))];
   return parts.filter(Boolean).join(', ');
 }
 

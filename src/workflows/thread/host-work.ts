@@ -33,8 +33,8 @@ export function hostWork(state: ThreadState, isOver: () => boolean): Work {
   if (turn?.due) return host ? () => attend(state, turn, host, isOver) : () => findHost(state);
   if (turn) return undefined;
   if (state.retiring || state.restarting) return () => retireSession(state);
-  if (state.waiting.length > 0) return async () => turns.begin(state, uuid4(), Date.now());
-  return undefined;
+  if (state.waiting.length === 0 || state.pause) return undefined;
+  return async () => turns.begin(state, uuid4(), Date.now());
 }
 
 /** The worker that runs this workflow is asked first, because that costs no round trip. */

@@ -45,18 +45,19 @@ async function inquire(state: ThreadState, inquiry: Inquiry): Promise<Finding> {
   const session = { agent, sessionId: sessionOf(state)?.id, choices: choicesOf(state) };
   const asked = { ...inquiry, ...workplaceOf(state), ...session, thread, turnId };
   return (
-    (await ask(asked.project?.host ?? host, (activities) => activities.inquire(asked))) ?? NO_ANSWER
+    (await askHost(asked.project?.host ?? host, (activities) => activities.inquire(asked))) ??
+    NO_ANSWER
   );
 }
 
 async function progress(state: ThreadState, turnId: string): Promise<Progress> {
   const { host, turn, retiring } = state;
   if (!host || retiring || turn?.agent !== agentOf(state)) return {};
-  return (await ask(host, (activities) => activities.progress(turnId))) ?? {};
+  return (await askHost(host, (activities) => activities.progress(turnId))) ?? {};
 }
 
 /** Undefined if the host fails or is away, or if its answer is forged. */
-async function ask<T>(
+export async function askHost<T>(
   host: string,
   call: (activities: HostActivities) => Promise<T>,
 ): Promise<T | undefined> {

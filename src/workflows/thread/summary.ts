@@ -2,12 +2,16 @@ import { condition, upsertMemo, upsertSearchAttributes } from '@temporalio/workf
 import type { ThreadStatus, ThreadSummary } from '../../contracts/queries.ts';
 import { SEARCH_ATTRIBUTES } from '../../contracts/search-attributes.ts';
 import type { ThreadState } from '../../contracts/thread-state.ts';
+import { threadBudget } from './rules/budget.ts';
 import { stillWaiting } from './rules/queue.ts';
 import { agentOf, sessionOf } from './rules/settings.ts';
-import { workplaceOf } from './rules/workplace.ts';
+import { projectOf, workplaceOf } from './rules/workplace.ts';
 
 export function summary(state: ThreadState, rested = false): ThreadSummary {
-  const asking = state.held.length > 0 || state.turn?.questions.some(({ answer }) => !answer);
+  const asking =
+    state.pause !== undefined ||
+    state.held.length > 0 ||
+    state.turn?.questions.some(({ answer }) => !answer);
   const quiet = rested ? 'sleeping' : 'idle';
   return {
     title: state.title,
@@ -16,24 +20,27 @@ export function summary(state: ThreadState, rested = false): ThreadSummary {
     host: state.host,
     sessionId: state.session?.id,
     thread: state.thread,
+    project: projectOf(state)?.name,
+    // A prompt that runs at once is not worth a change of the memo.
+    waiting: (state.turn ?? state.pause) ? stillWaiting(state).length : 0,
+    cost: state.spend,
   };
 }
 
 export function status(state: ThreadState): ThreadStatus {
-  const { turn, muted, allowAll } = state;
+  const { turn, muted, allowAll, lastSpend } = state;
   const { id: sessionId, facts = {} } = sessionOf(state) ?? {};
-  const waiting = stillWaiting(state).length;
   const { project, folder } = workplaceOf(state);
+  const session = { turnId: turn?.id, sessionId, facts, muted, allowAll };
+  const waiting = stillWaiting(state).length;
   return {
     ...summary(state),
-    turnId: turn?.id,
-    sessionId,
+    ...session,
     waiting,
-    facts,
-    muted,
-    allowAll,
     project,
     folder,
+    lastSpend,
+    budget: threadBudget(state),
   };
 }
 

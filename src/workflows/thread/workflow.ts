@@ -11,6 +11,7 @@ import { threadKey } from '../../contracts/ids.ts';
 import { receiptQuery, statusQuery } from '../../contracts/queries.ts';
 import { Signal } from '../../contracts/signals.ts';
 import { ThreadState, type NewThread } from '../../contracts/thread-state.ts';
+import { budgetWork } from './budget-work.ts';
 import { letterWork, reactionWork } from './chat-work.ts';
 import { hostWork, releaseWorkspace } from './host-work.ts';
 import { answerInquiries } from './inquiries.ts';
@@ -21,7 +22,7 @@ import { workThrough } from './work.ts';
 
 /**
  * One chat thread, for as long as it exists. Signals change the state by the rules in `rules/`,
- * and three loops do whatever the state says is owed: turns, messages and reactions.
+ * and four loops do whatever the state says is owed: turns, messages, reactions and a pause's end.
  */
 export async function thread(saved: NewThread): Promise<void> {
   const state = ThreadState.parse(saved);
@@ -62,6 +63,7 @@ export async function thread(saved: NewThread): Promise<void> {
     workThrough(() => hostWork(state, isOver), isOver),
     workThrough(() => letterWork(state), isOver),
     workThrough(() => reactionWork(state), isOver),
+    workThrough(() => budgetWork(state, isOver), isOver),
   ]);
   const isGone = state.deleted && isOver();
   if (isGone || rested) await releaseWorkspace(state);
@@ -74,8 +76,21 @@ export async function thread(saved: NewThread): Promise<void> {
 function receiveAudited(state: ThreadState, signal: Signal, now: number): void {
   const before = settingsOf(state);
   receive(state, signal, now);
+  const key = threadKey(state.thread);
+  // A repeat of the event, or a prompt that the rules have dropped, is in neither list.
+  const prompt = [...state.waiting, ...state.held].find(
+    (p) => 'prompt' in signal && p === signal.prompt,
+  );
+  if (prompt) {
+    const who = {
+      user: prompt.sender.id,
+      name: prompt.sender.name,
+      channel: state.thread.channelId,
+    };
+    log.info('Prompt', { audit: 'prompt', event: signal.eventId, ...who, thread: key });
+  }
   const changed = changedSettings(before, settingsOf(state));
   if (!changed || !('by' in signal)) return;
-  const line = { user: signal.by.id, thread: threadKey(state.thread), cause: signal.kind, changed };
+  const line = { user: signal.by.id, thread: key, cause: signal.kind, changed };
   log.info('Settings changed', { audit: 'settings', ...line });
 }

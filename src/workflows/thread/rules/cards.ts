@@ -3,6 +3,7 @@ import type { Block, Button } from '../../../chat/post.ts';
 import { buttonId } from '../../../contracts/buttons.ts';
 import type { Letter } from '../../../contracts/thread-state.ts';
 import type { Prompt, Question } from '../../../contracts/turn.ts';
+import { dollars } from '../../../contracts/usage.ts';
 
 /** The card that asks. It pings, because an edit of the reply would make no phone buzz. */
 export function questionCard(question: Question, asker: Person | undefined): Letter {
@@ -53,6 +54,25 @@ export function lateCard(prompt: Prompt, now: number): Letter {
 
 export function closeLateCard(prompt: Prompt, outcome: string): Letter {
   return closed(lateCardKey(prompt), [excerpt(prompt)], outcome);
+}
+
+export function budgetCard(
+  key: string,
+  { budget, limit, spent }: { budget: 'thread' | 'daily'; limit: number; spent: number },
+  raiseTo: number,
+): Letter {
+  const sums = `${dollars(spent)} of its ${dollars(limit)}`;
+  const isDaily = budget === 'daily';
+  const text = isDaily
+    ? `Paused: this project has spent ${sums} for today. Messages wait until midnight UTC, or until an admin raises the daily budget to ${dollars(raiseTo)}.`
+    : `Paused: this thread has spent ${sums}. Messages wait until an admin raises its budget to ${dollars(raiseTo)}.`;
+  const id = buttonId('raise', key, ...(isDaily ? [`${raiseTo}`] : []));
+  const buttons: Button[] = [{ id, label: 'Raise and go on', style: 'primary' }];
+  return { kind: 'card', key, post: { blocks: [{ kind: 'text', text }], buttons } };
+}
+
+export function closeBudgetCard(key: string, outcome: string): Letter {
+  return closed(key, [{ kind: 'text', text: 'A budget paused this thread.' }], outcome);
 }
 
 function closed(key: string, blocks: Block[], outcome: string): Letter {

@@ -1,5 +1,6 @@
 import type { Signal } from '../../../contracts/signals.ts';
 import type { ThreadState } from '../../../contracts/thread-state.ts';
+import { raise, reviewPause } from './budget.ts';
 import { decide } from './questions.ts';
 import { dropAll, enqueue, overhear, release, revise, sendNow, stillWaiting } from './queue.ts';
 import { choose, mute, resume, use } from './settings.ts';
@@ -12,6 +13,7 @@ const REMEMBERED_RECEIPTS = 20;
 export function receive(state: ThreadState, signal: Signal, now: number): void {
   if (state.deleted || !isFirstSight(state, signal)) return;
   const text = apply(state, signal, now);
+  if (!state.deleted) reviewPause(state, now);
   if (text && 'ticket' in signal && signal.ticket) {
     state.receipts = [...state.receipts, { ticket: signal.ticket, text }];
     state.receipts = state.receipts.slice(-REMEMBERED_RECEIPTS);
@@ -58,6 +60,8 @@ function apply(state: ThreadState, signal: Signal, now: number): string | void {
       return choose(state, signal);
     case 'resume':
       return resume(state, signal);
+    case 'raise':
+      return raise(state, signal);
     case 'wake':
       if (state.turn?.id === signal.turnId) state.turn.due = true;
       return;

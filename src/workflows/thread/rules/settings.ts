@@ -1,7 +1,7 @@
 import type { SignalOf } from '../../../contracts/signals.ts';
 import type { ThreadState } from '../../../contracts/thread-state.ts';
 
-type Settings = Record<string, string | boolean | null>;
+type Settings = Record<string, string | number | boolean | null>;
 
 const OTHER_AGENT = 'This thread has gone to another agent since, so nothing was changed.';
 
@@ -54,9 +54,17 @@ export function resume(state: ThreadState, { agent, value, name }: SignalOf<'res
 
 /** What people can set in a thread, as the audit log names it. */
 export function settingsOf(state: ThreadState): Settings {
-  const { choices, session, muted, allowAll } = state;
+  const { choices, session, muted, allowAll, raisedTo = null } = state;
   const { model = null, mode = null } = choices;
-  return { agent: agentOf(state), model, mode, session: session?.id ?? null, muted, allowAll };
+  return {
+    agent: agentOf(state),
+    model,
+    mode,
+    session: session?.id ?? null,
+    muted,
+    allowAll,
+    raisedTo,
+  };
 }
 
 export function changedSettings(before: Settings, after: Settings): Settings | undefined {

@@ -1,6 +1,7 @@
 import { plain } from '../../../chat/post.ts';
 import type { ThreadState, Turn } from '../../../contracts/thread-state.ts';
 import { isAgentCommand, type TurnOrder, type TurnReport } from '../../../contracts/turn.ts';
+import { allowance, charge, pauseIfOver, putBack } from './budget.ts';
 import { takeNext } from './queue.ts';
 import { setQuestions } from './questions.ts';
 import { agentOf } from './settings.ts';
@@ -9,6 +10,7 @@ import { awaitHost, choicesOf, settle, workplaceOf } from './workplace.ts';
 const MAX_ERRORS = 5;
 
 export function begin(state: ThreadState, id: string, now: number): void {
+  if (pauseIfOver(state, `budget:${id}`, now)) return;
   const prompts = takeNext(state);
   if (prompts.length === 0) return;
   // From here on the host looks after these messages' reactions.
@@ -60,6 +62,8 @@ export function order(state: ThreadState, turn: Turn): TurnOrder {
     agent: turn.agent,
     predecessor: turn.predecessor,
     sessionId: state.session?.id,
+    gauge: state.gauge,
+    allowance: allowance(state),
     choices: choicesOf(state),
     needsRecap: state.needsRecap,
     resetAt: state.resetAt,
@@ -78,7 +82,7 @@ export function reported(
   report: TurnReport,
 ): void {
   turn.begun = true;
-  state.opened = true;
+  state.opened ||= report.kind === 'asking' || report.overBudget !== 'unstarted';
   keepSession(state, turn, report.sessionId);
   if (state.session && report.facts)
     state.session.facts = { ...state.session.facts, ...report.facts };
@@ -96,6 +100,8 @@ export function reported(
     state.naming = 'found';
   }
   state.waiting = state.waiting.filter(({ message }) => !report.steered?.includes(message.id));
+  charge(state, turn, report);
+  putBack(state, turn, report);
   end(state, turn);
 }
 
