@@ -69,8 +69,8 @@ export class Router {
     const obstacle = this.#obstacle(event);
     if (obstacle === undefined) {
       // The thread's workflow writes the audit line, since only it can tell a repeat.
-      if (await this.#prompts.deliver(event, meant))
-        log.debug({ event: event.id }, 'Passed a prompt on');
+      const isOurs = await this.#prompts.deliver(event, meant);
+      if (isOurs) log.debug({ event: event.id }, 'Passed a prompt on');
     } else if (meant === 'yes' || (await this.#overhearIn(event))) {
       audit(event, 'refusal', obstacle || 'Too many prompts', log);
       this.#markRefused(event);
