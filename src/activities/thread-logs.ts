@@ -3,6 +3,8 @@ import { z } from 'zod';
 import type { LogLine } from '../contracts/hosts.ts';
 
 const KEPT = { threads: 100, lines: 200, characters: 1_000 };
+/** Temporal's SDK adds these to a workflow's lines, and they are the same on each. */
+const SDK_FIELDS = /^(sdkComponent|taskQueue|namespace|workflowId|runId|workflowType)$/;
 
 const Line = z.looseObject({
   time: z.number(),
@@ -38,6 +40,7 @@ export class ThreadLogs {
     const { time, level, msg, thread, turn, ...fields } = line;
     const call = ToolCall.safeParse(fields).data;
     const detail = Object.entries(fields)
+      .filter(([key]) => !SDK_FIELDS.test(key))
       .map(([key, value]) => `${key}=${typeof value === 'string' ? value : JSON.stringify(value)}`)
       .join(' ');
     const tool = call && { id: cut(call.call), title: cut(call.title) };
