@@ -9,6 +9,7 @@ import { followProjects } from '../config/projects.ts';
 import type { Platform } from '../gateways/platforms.ts';
 import { installRuntime, type TemporalConnection } from '../temporal/connection.ts';
 import { Threads, type TemporalAccess } from '../temporal/threads.ts';
+import { Books } from '../temporal/usage.ts';
 import { Host } from '../turns/host.ts';
 import { Journal } from '../turns/journal.ts';
 import { startWorkers, type Workers } from '../worker.ts';
@@ -91,6 +92,7 @@ export async function startWorker(
   const projects = followProjects({ ...context, home: homedir() }, log);
   const workspaces = new Workspaces({ ...context, ...agents, projects });
   const host = new Host({
+    books: new Books(temporal),
     workspaces,
     meter,
     name,
