@@ -20,7 +20,7 @@ export async function serve(
   roles: Role[],
   options: LoadOptions,
   /** Called once all is ready. It may ask for a shutdown. */
-  onReady?: (shutDown: () => void) => void | Promise<void>,
+  onReady?: (shutDown: () => void) => void,
 ): Promise<void> {
   const loaded = await loadSettings(options);
   const { settings } = loaded;
@@ -91,7 +91,7 @@ export async function serve(
   flushCompileCache();
 
   const done = Promise.withResolvers<void>();
-  await onReady?.(done.resolve);
+  onReady?.(done.resolve);
   await Promise.race([stop.asked, done.promise, ...(worker ? [worker.workers.running] : [])]);
   health.set('longthread', () => 'is shutting down');
   await Promise.race([worker?.host.drain(settings.pool.drain_secs * 1_000), stop.askedAgain]);

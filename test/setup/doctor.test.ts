@@ -58,7 +58,7 @@ test('a sound installation passes, with no identify, no socket and no prompt', a
     ),
   );
   expect(stdout).not.toContain('simulated');
-  expect(discord.gateway.counts.identifies).toBe(0);
+  expect([discord.gateway.counts.identifies, slack.socketsOpened]).toEqual([0, 0]);
   expect(discord.calls.filter(({ method }) => method !== 'GET')).toEqual([]);
   expect(machine.agent.events('new')).toHaveLength(1);
   expect(machine.agent.events('prompt')).toEqual([]);

@@ -63,7 +63,10 @@ export class Machine implements AsyncDisposable {
   run(...args: string[]) {
     const options = { env: this.env, extendEnv: false, cwd: this.dir, reject: false };
     const child = execa(process.execPath, [CLI, ...args], options);
-    this.#stack.defer(async () => void (child.kill(), await child));
+    this.#stack.defer(async () => {
+      child.kill();
+      await child;
+    });
     return child;
   }
 

@@ -60,7 +60,8 @@ export function checkSpeech({ settings: { stt } }: Patient): Promise<Finding[]> 
       signal: AbortSignal.timeout(SPEECH_MS),
       redirect: 'error',
     }).catch((error: Error) => {
-      throw new SetupError(`No answer (${String(error.cause ?? error)}). Check [stt] base_url.`);
+      const { message } = Error.isError(error.cause) ? error.cause : error;
+      throw new SetupError(`No answer (${message}). Check [stt] base_url.`);
     });
     if ([401, 403].includes(response.status)) {
       throw new SetupError(`The service answered HTTP ${response.status}. Check [stt] api_key.`);

@@ -76,11 +76,19 @@ export class Draft {
       const text = (await readText(this.file)) ?? HEADING;
       const document = parseDocument(text, this.file);
       for (const [path, value] of this.#edits) put(document, path, value);
-      writes.push({ file: this.file, text: patch(text, document, FORMAT) });
+      writes.push({ file: this.file, text: rewrite(text, document, this.file) });
     }
     for (const { file, text, mode } of writes) replaceFile(file, text, mode);
     return writes.map(({ file }) => file);
   }
+}
+
+/** Keeps comments and layout. The result is read back, since it takes the place of a person's file. */
+function rewrite(text: string, document: Table, file: string): string {
+  const patched = patch(text, document, FORMAT);
+  if (isDeepStrictEqual(parseDocument(patched, file), document, { skipPrototype: true }))
+    return patched;
+  throw new SetupError(`${file} could not be changed safely, and is as it was. Edit it by hand.`);
 }
 
 function put(table: Table, [key, ...rest]: Path, value: unknown): void {

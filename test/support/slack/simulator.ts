@@ -261,6 +261,10 @@ export class SlackSimulator implements Simulator {
     this.#api.heal();
   }
 
+  get socketsOpened(): number {
+    return this.#sockets.opened;
+  }
+
   get socketCount(): number {
     return this.#sockets.live.length;
   }

@@ -18,6 +18,8 @@ interface Options {
 export class SocketMode {
   /** The payloads that the bot has acknowledged, in order. */
   readonly acked: Json[] = [];
+  /** How many sockets were ever opened. */
+  opened = 0;
   readonly #options: Options;
   readonly #server: WebSocketServer;
   readonly #frozen = new WeakSet<WebSocket>();
@@ -30,6 +32,7 @@ export class SocketMode {
     this.#options = options;
     this.#server = new WebSocketServer({ server });
     this.#server.on('connection', (socket) => {
+      this.opened++;
       socket.on('error', () => socket.terminate());
       socket.on('message', (data: Buffer) => {
         const { envelope_id } = JSON.parse(data.toString());
