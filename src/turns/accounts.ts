@@ -12,7 +12,7 @@ export interface AccountsParts {
   journal: Journal;
   settings: Settings;
   /** What Temporal keeps of usage and budgets. */
-  books?: {
+  books: {
     record(key: string, row: UsageRow): Promise<void>;
     budgetOf(thread: ThreadRef): Promise<{ dailyBudget?: number } | undefined>;
   };
@@ -72,7 +72,7 @@ export class Accounts {
     const { id, thread, project, agent, prompts, startedAt } = order;
     const { sender } = prompts.findLast((prompt) => !prompt.sender.isBot) ?? prompts[0] ?? {};
     if (!spend || !sender) return;
-    await this.#parts.books?.record(`${id}:${this.#parts.name}`, {
+    await this.#parts.books.record(`${id}:${this.#parts.name}`, {
       ...spend,
       day: dayOf(startedAt),
       platform: thread.platform,
@@ -82,8 +82,8 @@ export class Accounts {
     });
   }
 
-  async budgetOf(thread: ThreadRef): Promise<{ dailyBudget?: number } | undefined> {
-    return this.#parts.books?.budgetOf(thread);
+  budgetOf(thread: ThreadRef): Promise<{ dailyBudget?: number } | undefined> {
+    return this.#parts.books.budgetOf(thread);
   }
 }
 
