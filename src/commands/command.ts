@@ -57,6 +57,8 @@ export interface Call extends GatewayServices {
 /** Something that a person can ask of the bridge itself. */
 export interface Action {
   role: Role;
+  /** It counts towards the sender's limit of prompts. */
+  prompts?: boolean;
   /** It works in a DM even where DMs are off. */
   worksInAnyDm?: boolean;
   /** For people who are listed by name, it works in a channel that is not allowed. */

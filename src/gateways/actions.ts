@@ -5,12 +5,15 @@ import type { Action, Answer, Call, Command, GatewayServices } from '../commands
 import { typedOptions } from '../commands/typed-options.ts';
 import { refusedBy, withHub } from './access.ts';
 import { audit, auditRefusal, placeOf, respond, type PersonEvent } from './person-event.ts';
+import type { PromptRate } from './prompt-rate.ts';
 
 /** Runs commands and buttons, for those whom the access rule lets in. */
 export class Actions {
   readonly #services: GatewayServices;
+  readonly #rate: PromptRate;
 
-  constructor(services: GatewayServices) {
+  constructor(services: GatewayServices, rate: PromptRate) {
+    this.#rate = rate;
     this.#services = services;
   }
 
@@ -71,6 +74,12 @@ export class Actions {
     if (key) {
       auditRefusal(event, key, log);
       return show(plain('You are not allowed to do that here.'));
+    }
+    if (action.prompts && this.#rate.count(sender.id, at) !== 'fine') {
+      audit(event, 'refusal', 'Too many prompts', log);
+      return show(
+        plain('That was not sent: you have sent too many prompts. Try again in a minute.'),
+      );
     }
     audit(event, 'command', name, log);
 

@@ -3,6 +3,7 @@ import type { Listener, Presence } from '../chat/listener.ts';
 import { COMMANDS } from '../commands/catalog.ts';
 import type { GatewayServices } from '../commands/command.ts';
 import { resumeOpenings } from '../commands/project/opening.ts';
+import type { CatchUpMark } from '../contracts/catch-up.ts';
 import type { Marks } from '../temporal/marks.ts';
 import { Projects } from '../temporal/projects.ts';
 import { Intake } from './intake.ts';
@@ -20,17 +21,18 @@ export async function startGateway(
   const { platform, temporal, log } = services;
   const projects = new Projects(temporal, platform);
   const parts = { ...services, projects };
-  let [saved] = await Promise.all([marks.load(platform), projects.refresh()]);
+  const [stored] = await Promise.all([marks.load(platform), projects.refresh()]);
   const unfinished = projects.hub.state.openings;
-  const intake = new Intake(listener, saved, parts);
-  const saveMark = async (): Promise<void> => {
+  let saved = stored.mark;
+  const saveMark = async (...answered: CatchUpMark['answered']): Promise<void> => {
     const mark = intake.advanceMark();
-    if (mark === saved) return;
+    if (mark === saved && answered.length === 0) return;
     saved = mark;
-    await marks.save(platform, mark).catch((error: unknown) => {
+    await marks.save(platform, { mark, answered }).catch((error: unknown) => {
       log.warn({ err: error }, 'Could not save the catch-up mark');
     });
   };
+  const intake = new Intake(listener, stored, parts, ({ id, at }) => void saveMark({ id, at }));
 
   await using stack = new AsyncDisposableStack();
   stack.defer(() => Promise.race([saveMark(), wait(LAST_SAVE_MS)]));

@@ -6,6 +6,7 @@ import { persist, wait } from '../chat/persist.ts';
 import type { ThreadRef } from '../chat/places.ts';
 import { plain } from '../chat/post.ts';
 import type { GatewayServices } from '../commands/command.ts';
+import type { CatchUpMark } from '../contracts/catch-up.ts';
 import { refusedBy, withHub } from './access.ts';
 import { Lanes } from './lanes.ts';
 import { respond } from './person-event.ts';
@@ -33,11 +34,18 @@ export class Intake implements Inbox {
   #connections = 0;
   #caughtUp = false;
 
-  constructor(listener: Listener, mark: number, parts: GatewayServices) {
+  /** `onCommand` is told of each typed command that has been run, so that no later start repeats it. */
+  constructor(
+    listener: Listener,
+    { mark, answered }: CatchUpMark,
+    parts: GatewayServices,
+    onCommand: (event: ChatEvent) => void,
+  ) {
+    for (const { id } of answered) this.#routed.set(id, true);
     this.#listener = listener;
     this.#mark = mark;
     this.#parts = parts;
-    this.#router = new Router(parts);
+    this.#router = new Router(parts, onCommand);
   }
 
   /** Moves the mark as far as is safe, which is never past an event that Temporal lacks. */

@@ -15,11 +15,13 @@ export class Router {
   readonly #prompts: Prompts;
   readonly #actions: Actions;
   readonly #rate = new PromptRate();
+  readonly #onCommand: (event: MessageEvent) => void;
 
-  constructor(parts: GatewayServices) {
+  constructor(parts: GatewayServices, onCommand: (event: MessageEvent) => void) {
+    this.#onCommand = onCommand;
     this.#parts = parts;
     this.#prompts = new Prompts(parts);
-    this.#actions = new Actions(parts);
+    this.#actions = new Actions(parts, this.#rate);
   }
 
   /** Resolves once Temporal has the event, or it is known to need nothing more. */
@@ -63,7 +65,8 @@ export class Router {
       // With no mention, it may be for another bot, or in a thread that is not ours.
       const isOurs = meant === 'yes' || (await this.#overhearIn(event));
       if (!isOurs || (meant === 'if-sole-bot' && (await this.#prompts.hasOtherBot(event)))) return;
-      return this.#actions.command(event, typed.command, typed.rest);
+      await this.#actions.command(event, typed.command, typed.rest);
+      return this.#onCommand(event);
     }
 
     const obstacle = this.#obstacle(event);

@@ -13,30 +13,30 @@ export class Marks {
   }
 
   /** A first start sets the mark to now, so that it answers no old mentions. */
-  async load(platform: string): Promise<number> {
+  async load(platform: string): Promise<CatchUpMark> {
     const { client, bot } = this.#access;
     const handle = client.workflow.getHandle(catchUpWorkflowId(bot, platform));
     try {
       const { memo } = await throughOutage(this.#access, () => handle.describe());
-      return CatchUpMark.parse(memo).mark;
+      return CatchUpMark.parse(memo);
     } catch (error) {
       if (!(error instanceof WorkflowNotFoundError)) throw error;
-      const mark = Date.now();
-      await this.save(platform, mark);
-      return mark;
+      const first = { mark: Date.now(), answered: [] };
+      await this.save(platform, first);
+      return first;
     }
   }
 
-  async save(platform: string, mark: number): Promise<void> {
+  async save(platform: string, news: CatchUpMark): Promise<void> {
     const { client, bot } = this.#access;
     await throughOutage(this.#access, () =>
       client.workflow.signalWithStart('catchUp', {
         workflowId: catchUpWorkflowId(bot, platform),
         taskQueue: sharedQueue(bot),
-        args: [{ mark }],
+        args: [news],
         signal: ADVANCE_SIGNAL,
-        signalArgs: [{ mark }],
-        memo: { mark },
+        signalArgs: [news],
+        memo: news,
         staticSummary: `How far the gateway has read on ${platform}`,
       }),
     );

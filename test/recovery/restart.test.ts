@@ -23,6 +23,7 @@ test('after kill -9, turns go on, approvals still work and missed messages are a
   await each(wasReset, async (t) => {
     await t.endsWith('echo: one $');
     t.say(`${t.chat.mention(t.chat.users.bot)} /reset`);
+    t.say(`${t.chat.mention(t.chat.users.bot)} /help`);
     t.say('two $');
     await t.endsWith('echo: two $');
   });
@@ -70,6 +71,8 @@ test('after kill -9, turns go on, approvals still work and missed messages are a
   await each(wasReset, async (t) => {
     t.say('!history');
     await t.endsWith('history: two $');
+    const answers = [t.text, ...t.chat.privateTexts(t.chat.users.alice)].join();
+    expect(answers.match(/Session reset|List these commands/g)).toHaveLength(2);
   });
   expect(old.flatMap((t) => t.replies)).toEqual([]);
 
