@@ -4,7 +4,7 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, mkdtempDisposableSync, writeFileSync } from 'node:fs';
-import { homedir, tmpdir } from 'node:os';
+import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { shellWord } from '../src/cli/self.ts';
@@ -28,14 +28,13 @@ const script = `#!/bin/sh\nexec ${[command, ...args].map(shellWord).join(' ')}\n
 writeFileSync(join(at('bin'), Object.values(PRESETS)[0]!.command), script, { mode: 0o755 });
 
 // Where packages come from stays as this user has it.
-const SOURCES = /^(npm_config_|conda|mamba_|ssl_cert_|node_extra_ca_certs$)|_proxy$/i;
+const SOURCES = /^(npm_config_|conda|mamba_|ssl_cert_|node_extra_ca_certs$)|_(proxy|ca_bundle)$/i;
 const env = {
   ...Object.fromEntries(Object.entries(process.env).filter(([name]) => SOURCES.test(name))),
   HOME: at('home'),
   PATH: `${at('bin')}${delimiter}${process.env.PATH}`,
   npm_config_userconfig: npmSetting('userconfig'),
   npm_config_cache: warm ? npmSetting('cache') : at('npm-cache'),
-  CONDARC: process.env.CONDARC ?? join(homedir(), '.condarc'),
   ...(warm
     ? { XDG_CACHE_HOME: cacheFolder(process.env), TEMPORAL_CLI: process.env.TEMPORAL_CLI }
     : { MAMBA_ROOT_PREFIX: at('mamba'), CONDA_PKGS_DIRS: at('mamba/pkgs') }),
