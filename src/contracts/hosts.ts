@@ -47,4 +47,4 @@ export interface InspectionActivities {
   inspect: (wish: HostWish) => Promise<HostReport | LogLine[]>;
 }
 
-export const INSPECTION_LIMITS = { pickUpMs: 4_000, checkMs: 45_000 } as const;
+export const INSPECTION_LIMITS = { pickUpMs: 6_000, checkMs: 45_000 } as const;

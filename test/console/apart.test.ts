@@ -97,6 +97,8 @@ test('a worker that runs apart gives its agents and a masked log, until it is aw
     expect((await api('agents')).hosts).toMatchObject([{ name: host, report }]);
   });
 
+  await until(async () => (await api('usage?days=2')).total.turns === 1);
+
   await worker.stop();
   const [agents, lost] = await Promise.all([api('agents'), api(`threads/${key}/log`)]);
   expect(agents.hosts.filter(({ report }: any) => report)).toEqual([]);

@@ -55,7 +55,6 @@ describeNeeding(['chromium'], 'the console’s pages, in Chromium', () => {
       title,
       async () => {
         await using tab = await browser.visit(bridge.longthread.consoleLink);
-        tab.page.setDefaultTimeout(Number(process.env.PATIENCE ?? 60_000));
         tab.page.on('dialog', (dialog) => dialog.accept());
         await link(tab.page, name).click();
         await visit(tab.page);

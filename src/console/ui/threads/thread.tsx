@@ -19,7 +19,9 @@ export function ThreadView({ path }: { path: string }): VNode {
   const send = (wish: object): void => actions.send(path, wish);
 
   const latest = live.data?.turns[0];
-  const running = latest && !latest.end ? latest : undefined;
+  // A turn that failed inside longthread has no report of its end.
+  const isActive = live.data?.state === 'working' || live.data?.state === 'asking';
+  const running = isActive && !latest?.end ? latest : undefined;
   const tools = live.data && (
     <>
       {chat.data?.link && <Jump to={chat.data.link}>Open the chat</Jump>}
