@@ -123,7 +123,7 @@ export class Pool implements AsyncDisposable {
     if (this.#closed) throw new AgentError(STOPPED);
     const { spares, tenants } = this.#seating;
     const open = [...tenants.values()].map(({ seat }) => seat).filter(({ session }) => session);
-    const running = [...spares, ...open].find((seat) => seat.agent.name === name);
+    const running = [...spares, ...open].find((seat) => seat.agent.name === agent.name);
     if (running) return running.list(folder);
 
     const lister = new Seat(agent, this.#host, Promise.resolve(), (seat) => void seat.end());
@@ -135,9 +135,9 @@ export class Pool implements AsyncDisposable {
 
   /** Call it after a login, which an agent reads only as it starts. Running turns go on. */
   refresh(name: string): void {
-    const { defaultAgent, settings } = this.#options;
+    const { agents, defaultAgent, settings } = this.#options;
     if (name === defaultAgent) this.#sparesOwed = settings.warm;
-    this.#seating.outdate(name);
+    if (agents[name]) this.#seating.outdate(agents[name].name);
     this.#serve();
   }
 
