@@ -3,6 +3,8 @@ import { assign, launchesAlike } from '../../src/agents/assignment.ts';
 import { launchOf } from '../../src/agents/launch.ts';
 import { leavesWritable } from '../../src/agents/sandbox-mounts.ts';
 import { agentSchema, resolveAgent } from '../../src/config/agent.ts';
+import { startRig } from '../agents/rig.ts';
+import { until } from '../support/until.ts';
 
 const kiro = (keys: object) => resolveAgent('kiro', agentSchema.parse(keys), String);
 
@@ -29,3 +31,20 @@ test('a confined spare serves only a folder that its sandbox can write', () => {
     false,
   ]);
 });
+
+test('the spare serves another folder, and other permissions get another process', async () => {
+  await using rig = await startRig({ pool: { warm: 1 }, timing: { refill: 60_000 } });
+  const { scripted, pool } = rig;
+  await until(() => scripted.events('new').length === 1);
+  const { signal } = new AbortController();
+  const request = { thread: 'a', agent: 'main', cwd: scripted.dir, signal, onWaiting() {} };
+  using lease = await pool.acquire(request);
+  expect(scripted.events('new').at(-1)).toMatchObject({ cwd: scripted.dir });
+  expect(scripted.events('start')).toHaveLength(1);
+  using other = await pool.acquire({
+    ...request,
+    sessionId: lease.session.id,
+    permissions: 'deny',
+  });
+  expect(other.origin).toBe('reloaded');
+}, 30_000);

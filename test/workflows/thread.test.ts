@@ -161,3 +161,17 @@ test('a host that leaves in a first turn names its session, and an inquiry leave
   expect(t.attachments).toHaveLength(2);
   expect(await t.threads.inquire({ ...t.thread, id: 'other' }, { list: 'model' })).toBeUndefined();
 });
+
+test.each(['sleeps', 'is deleted'])('a workspace is released when its thread %s', async (fate) => {
+  const home = { kind: 'root', folder: 'shop' } as const;
+  const project = { name: 'shop', channelId: 'C1', home, host: 'first', worktrees: true };
+  const rules = { ...RULES, project, idleMs: fate === 'sleeps' ? 500 : RULES.idleMs };
+  await using scene = await stage(env, rules);
+  await scene.send(prompt('hello', { rules }));
+  const turn = await scene.next();
+  expect(scene.chat).not.toContain('release shop');
+  turn.resolve(ENDED);
+  scene.play.answerAtOnce = true;
+  if (fate === 'is deleted') await scene.send(signal('deleted'));
+  await until(() => scene.chat.includes('release shop'));
+});
