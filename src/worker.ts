@@ -40,7 +40,7 @@ export async function startWorkers(
       workflowBundle: bundle,
       activities: {
         ...chatActivities(chats, log),
-        ...placementActivities(host),
+        ...placementActivities(host, parts.platforms),
         ...cronActivities(parts),
         ...authActivities(parts),
         ...workspaceActivities(parts),

@@ -7,3 +7,5 @@ matching.numTaskqueueWritePartitions:
   - value: 1
 frontend.enableServerVersionCheck:
   - value: false
+system.enableActivityEagerExecution:
+  - value: true

@@ -1,5 +1,6 @@
-import { ApplicationFailure, cancellationSignal } from '@temporalio/activity';
+import { ApplicationFailure, cancellationSignal, cancelled } from '@temporalio/activity';
 import {
+  ELSEWHERE,
   HOST_LEAVING,
   type HostActivities,
   type PlacementActivities,
@@ -14,11 +15,11 @@ export function hostActivities(host: Host): HostActivities {
       const { id } = TurnOrder.parse(order);
       // If this host dies in a thread's first turn, the heartbeat is all that names its session.
       using _ = keepAlive(() => host.sessionOf(id));
-      const cancelled = cancellationSignal();
+      const signal = cancellationSignal();
       try {
-        return await host.attach(order, cancelled);
+        return await host.attach(order, signal);
       } catch (error) {
-        if (!cancelled.aborted && !host.leaving.aborted) throw error;
+        if (!signal.aborted && !host.leaving.aborted) throw error;
         throw ApplicationFailure.create({
           type: HOST_LEAVING,
           message: 'The host let go of this activity',
@@ -30,18 +31,22 @@ export function hostActivities(host: Host): HostActivities {
     closeSession: (thread) => host.closeSession(thread),
     releaseWorkspace: (thread, project, agent) => host.releaseWorkspace(thread, project, agent),
     budget: (thread) => host.accounts.budgetOf(thread),
-    inquire: (inquiry) => host.lists.inquire(inquiry),
+    // This can take minutes, and must not hold up a shutdown.
+    inquire: (inquiry) => Promise.race([host.lists.inquire(inquiry), cancelled()]),
     progress: async (turnId) => host.progressOf(turnId),
   };
 }
 
-export function placementActivities(host: Host): PlacementActivities {
+export function placementActivities(host: Host, platforms: string[]): PlacementActivities {
+  const { runTurn } = hostActivities(host);
   return {
-    async offerHost(evenIfFull) {
-      if (!host.isDraining) return host.hasRoom || evenIfFull ? host.name : undefined;
+    async offerHost(platform, evenIfFull) {
+      const canServe = !host.isDraining && platforms.includes(platform);
+      if (canServe) return host.hasRoom || evenIfFull ? host.name : undefined;
       // Temporal tries again a little later, when another worker may be there to answer.
       if (evenIfFull) throw ApplicationFailure.create({ type: HOST_LEAVING, category: 'BENIGN' });
       return undefined;
     },
+    runTurnHere: async (order, name) => (name === host.name ? runTurn(order) : ELSEWHERE),
   };
 }

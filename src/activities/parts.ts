@@ -15,6 +15,8 @@ export interface ActivityParts {
   confinement: Confinement;
   workspaces: Workspaces;
   chats: Chats;
+  /** The names of those that `chats` can find. */
+  platforms: string[];
   threads: Threads;
   temporal: TemporalAccess;
   settings: Settings;

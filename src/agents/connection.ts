@@ -132,9 +132,10 @@ export class Connection {
     const { preset, auth_command: login = preset?.login } = this.agent;
     // -32000 is also JSON-RPC's general server error, so the agent's own words are kept.
     if (hasCode(error, 'loginNeeded')) {
-      const how = login
-        ? `An admin can send \`/auth\` in a DM with the bot, or run \`${this.mask.text(login)}\` on its host`
-        : "Log it in on the bot's host";
+      const how =
+        login && !(preset?.loginNeedsTerminal && login === preset.login)
+          ? `An admin can send \`/auth\` in a DM with the bot, or run \`${this.mask.text(login)}\` on its host`
+          : "Log it in on the bot's host";
       return `${preset?.label ?? 'The agent'} needs a login (${cause}). ${how}. Then try again.`;
     }
     if (error instanceof acp.RequestError) {

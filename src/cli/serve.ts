@@ -80,7 +80,9 @@ export async function serve(
     agents && (await startWorker(context, { agents, connection, temporal, platforms }));
   stack.defer(() => closing.abort());
   if (roles.includes('gateway')) {
-    const services = await startGateways(context, temporal, platforms, connection.uiUrl);
+    const connecting = startGateways(context, temporal, platforms, connection.uiUrl);
+    const services = await Promise.race([connecting, stop.asked]);
+    if (!services) return;
     if (settings.http.console) {
       const { startConsole } = await import('./start-console.ts');
       startConsole(context, { http, services, platforms });

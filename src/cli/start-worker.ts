@@ -76,7 +76,8 @@ export async function startWorker(
   const chats: Chats = (name) => {
     const platform = platforms.find((candidate) => candidate.name === name);
     if (platform) return platform.chat;
-    throw new ChatError('unreachable', `This worker has no [${name}] section in its settings.`);
+    // Another worker may have it, so Temporal should try again.
+    throw new ChatError('unavailable', `This worker has no [${name}] section in its settings.`);
   };
   const name = stateDir.hostName;
   const journal = stack.use(new Journal(stateDir.path));
@@ -113,6 +114,7 @@ export async function startWorker(
       host,
       workspaces,
       chats,
+      platforms: platforms.map((platform) => platform.name),
       threads,
       temporal,
     }),

@@ -95,7 +95,7 @@ export function findTrustFlag(
   const trustFlags = isWrapped
     ? Object.values(PRESETS)
         .flatMap((preset) => preset.trustFlags)
-        .filter((flag) => /trust|yolo|allow-all|dangerously/.test(flag))
+        .filter((flag) => /trust|yolo|allow-all|dangerously|dangerously/.test(flag))
     : (preset?.trustFlags ?? []);
   const spellings = args.flatMap((arg, index) => [arg, `${arg}=${args[index + 1]}`]);
   return trustFlags.find((flag) => spellings.includes(flag));
@@ -122,6 +122,6 @@ export function resolveAgent(
     args: agent.args ?? preset?.args ?? [],
     working_dir: toPath(agent.working_dir),
     permissions: agent.permissions ?? (findTrustFlag({ ...agent, preset }) ? 'allow' : 'ask'),
-    auth_command: agent.auth_command ?? preset?.login,
+    auth_command: agent.auth_command ?? (preset?.loginNeedsTerminal ? undefined : preset?.login),
   };
 }

@@ -15,6 +15,8 @@ export interface Preset {
   install: string;
   /** A shell line that logs it in. */
   login: string;
+  /** It is the agent's ordinary prompt, which /auth cannot drive. */
+  loginNeedsTerminal?: boolean;
   /** A shell line that continues the session `{id}`, when run in the session's folder. */
   resume?: string;
   /**
@@ -89,8 +91,8 @@ export const PRESETS: Record<string, Preset> = {
     trustFlags: ['--yolo', '-y', '--approval-mode=yolo'],
     keyEnv: ['GEMINI_API_KEY', 'GEMINI_MODEL', 'GOOGLE_API_KEY', 'GOOGLE_CLOUD_PROJECT'],
     install: 'npm install -g @google/gemini-cli',
-    // It needs a terminal: Gemini has no login command of its own.
     login: 'NO_BROWSER=true gemini',
+    loginNeedsTerminal: true,
     resume: 'gemini --resume {id}',
     ask: { mode: 'default', modes: /^(default|plan)$/ },
   },

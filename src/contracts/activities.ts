@@ -17,7 +17,9 @@ export interface ChatActivities {
 /** On the shared queue. */
 export interface PlacementActivities {
   /** The name of the host that runs this, or nothing if it is full and need not take the thread. */
-  offerHost(evenIfFull: boolean): Promise<string | undefined>;
+  offerHost(platform: string, evenIfFull: boolean): Promise<string | undefined>;
+  /** `runTurn`, if the worker that gets it is that host. */
+  runTurnHere(order: TurnOrder, host: string): Promise<TurnReport | typeof ELSEWHERE>;
 }
 
 /** On one host's own queue. */
@@ -36,6 +38,8 @@ export interface HostActivities {
   budget: (thread: ThreadRef) => Promise<{ dailyBudget?: number } | undefined>;
   progress: (turnId: string) => Promise<Progress>;
 }
+
+export const ELSEWHERE = 'elsewhere';
 
 /** The type of the failure with which a host that shuts down lets go of an activity. */
 export const HOST_LEAVING = 'HostLeaving';

@@ -61,6 +61,8 @@ export const ThreadState = z.object({
   /** The project whose workspace is still to be released. */
   occupied: ProjectBrief.optional(),
   host: z.string().optional(),
+  /** Another worker runs this workflow, so orders must go by the host's own queue. */
+  hostIsFar: z.boolean().default(false),
   /** The host that stopped answering, until a turn has ended on another. */
   lostHost: z.string().optional(),
   /** Set by /use, over the one in `rules`. */

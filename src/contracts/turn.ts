@@ -32,6 +32,8 @@ export type Choice = z.infer<typeof Choice>;
 export const Question = z.object({
   id: z.string(),
   askedAt: z.number(),
+  /** When its card went out. */
+  shownAt: z.number().optional(),
   title: z.string(),
   detail: z.object({ text: z.string(), language: z.string().optional() }).optional(),
   /** Equal for the same action when a new process asks again, and for no other action. */

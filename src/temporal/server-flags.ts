@@ -5,6 +5,7 @@ const DYNAMIC_CONFIG = {
   'history.transferProcessorMaxPollRPS': 1000,
   'matching.numTaskqueueReadPartitions': 1,
   'matching.numTaskqueueWritePartitions': 1,
+  'system.enableActivityEagerExecution': true,
   // Or the server reports its version to its makers once a day.
   'frontend.enableServerVersionCheck': false,
 };

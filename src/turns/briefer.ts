@@ -4,6 +4,7 @@ import type { Lease } from '../agents/pool.ts';
 import type { Session } from '../agents/session.ts';
 import { attachmentContent } from '../attachments/index.ts';
 import type { Chat } from '../chat/chat.ts';
+import { persist } from '../chat/persist.ts';
 import type { Mask } from '../config/mask.ts';
 import type { Settings } from '../config/settings.ts';
 import { isAgentCommand, type Prompt, type Question, type TurnOrder } from '../contracts/turn.ts';
@@ -77,7 +78,9 @@ export class Briefer {
     const { thread, agent, predecessor, prompts, begun, moved, needsRecap } = this.#order;
     const { sent, worked, answered, steered, joining } = progress;
     const isBlank = origin === 'new' || origin === 'replaced';
-    const recalls = (begun || sent) && hasReceived(session, prompts);
+    // An agent's command bears no id, so an earlier use of it would pass for this one.
+    const mayHave = sent || (begun && (moved || !prompts.some(isAgentCommand)));
+    const recalls = mayHave && hasReceived(session, prompts);
     // What a lost host did is in no journal here, so only the session can clear it.
     const hasBegun = worked || recalls || (moved && begun && (isBlank || recalls !== false));
 
@@ -107,7 +110,7 @@ export class Briefer {
       ];
     }
     const lost = [
-      ...(isBlank || recalls === false ? prompts : []),
+      ...(isBlank || !(recalls ?? worked) ? prompts : []),
       ...steered.filter((prompt) => isBlank || hasReceived(session, [prompt]) === false),
     ];
     const unheard = joining.filter((prompt) => !hasReceived(session, [prompt]));
@@ -129,11 +132,12 @@ export class Briefer {
   }
 
   async #recap(): Promise<ContentBlock[]> {
-    const { chat, log } = this.#parts;
+    const { chat, log, halted } = this.#parts;
     try {
-      const text = await transcript(chat, this.#order);
+      const text = await persist(() => transcript(chat, this.#order), halted);
       return text ? [recap(text)] : [];
     } catch (error) {
+      if (halted.aborted) return [];
       log.warn({ err: error }, 'Could not read the thread for a recap');
       this.#remark('The earlier messages of this thread could not be read.');
       return [];

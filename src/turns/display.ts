@@ -122,8 +122,10 @@ export class Display {
     const { chat, page } = this.#parts;
     const { signal } = this.#abandoned;
     if (title !== undefined) await persist(() => chat.openThread(thread, title), signal);
-    if (moved && begun && page.past.length === 0)
-      await persist(() => this.#closeLostReply(), signal);
+    if (!moved || !begun || page.past.length > 0) return;
+    await persist(() => this.#closeLostReply(), signal).catch((error: unknown) => {
+      this.#parts.log.warn({ err: error }, 'The lost host’s reply keeps its Stop button');
+    });
   }
 
   /** The lost host's last message would keep its Stop button for good. */

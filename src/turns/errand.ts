@@ -52,6 +52,8 @@ export class Errand {
   #lease: Lease | undefined;
   #lastFacts: SessionFacts | undefined;
   #evicted = false;
+  /** It has begun, and has not been paused since. */
+  #isOut = false;
 
   constructor(order: TurnOrder, parts: ErrandParts) {
     this.#order = order;
@@ -62,7 +64,7 @@ export class Errand {
     const count = (kind: Note['kind']): number => past.filter((note) => note.kind === kind).length;
     this.sessionId = past.findLast((note) => note.kind === 'sent')?.sessionId;
     this.#worked = count('worked') > 0;
-    this.#crashes = count('sent') - count('paused') - count('answered');
+    this.#crashes = count('began') - count('paused') - count('answered');
   }
 
   /** The session that it holds right now. */
@@ -79,6 +81,8 @@ export class Errand {
       const reason = `longthread went down ${MAX_CRASHES} times during this turn, so I have stopped it. Send a message to go on.`;
       return { kind: 'failed', reason };
     }
+    this.#parts.page.note({ kind: 'began' });
+    this.#isOut = true;
     let lease: Lease;
     try {
       lease = await this.#acquire(signal);
@@ -112,7 +116,8 @@ export class Errand {
   /** Call this before ending the agent on purpose. */
   pause(): void {
     this.#parts.questions.orphan();
-    if (this.#lease) this.#parts.page.note({ kind: 'paused' });
+    if (this.#isOut) this.#parts.page.note({ kind: 'paused' });
+    this.#isOut = false;
   }
 
   async #windDown({ session, cwd }: Lease): Promise<void> {

@@ -76,7 +76,7 @@ export class Host implements AsyncDisposable {
   recover(): void {
     const { journal } = this.#parts;
     for (const order of journal.unsettled()) {
-      if (journal.report(order.id)) this.#start(order);
+      if (journal.report(order.id)) this.#tidyUp(order);
       else void this.#whenMoved(order, this.leaving, () => this.#discard(order));
     }
   }
@@ -137,6 +137,23 @@ export class Host implements AsyncDisposable {
     for (const { turn } of this.#running.values()) turn.abandon();
   }
 
+  /** The turn has ended, but its reactions may be unsettled, and its workflow may not have heard. */
+  #tidyUp(order: TurnOrder): void {
+    this.#wake(order);
+    try {
+      this.#start(order);
+    } catch (error) {
+      this.#log(order).warn({ err: error }, 'An earlier turn could not be tidied up');
+      this.#parts.journal.settle(order.id);
+    }
+  }
+
+  #wake(order: TurnOrder): void {
+    this.#parts.link.wake(order).catch((error: unknown) => {
+      this.#log(order).warn({ err: error }, 'Could not wake the workflow');
+    });
+  }
+
   #start(order: TurnOrder): Running {
     const { name, journal, chats } = this.#parts;
     const thread = threadKey(order.thread);
@@ -168,10 +185,7 @@ export class Host implements AsyncDisposable {
     const watch = (running.watch = new AbortController());
     const signal = AbortSignal.any([watch.signal, this.leaving]);
     const wake = (): void => {
-      if (signal.aborted) return;
-      this.#parts.link.wake(order).catch((error: unknown) => {
-        this.#log(order).warn({ err: error }, 'Could not wake the workflow');
-      });
+      if (!signal.aborted) this.#wake(order);
     };
     turn.once('change', wake);
     watch.signal.addEventListener('abort', () => turn.off('change', wake));

@@ -7,6 +7,8 @@ import { ReplyEntry } from '../reply/journal.ts';
 
 /** One thing that a host has done in a turn. These are stored: add kinds, and change none. */
 const Note = z.discriminatedUnion('kind', [
+  /** Written before the session is opened, so that a crash at any later point is counted. */
+  z.object({ kind: z.literal('began') }),
   /** Written before `session/prompt`, so that a prompt is never sent twice. */
   z.object({ kind: z.literal('sent'), sessionId: z.string() }),
   /** The agent has shown that it has the prompt. */

@@ -47,6 +47,8 @@ export class Turn extends EventEmitter<{ change: [] }> {
   /** Why the turn was halted. A halt with no ending is a handover. */
   #imposed: Ending | undefined;
   #ended: TurnReport | undefined;
+  /** Something of ours broke, such as the journal's disk, so no report will come. */
+  #fault: { error: unknown } | undefined;
   #abandoned = false;
   #agentIsDone = false;
 
@@ -84,7 +86,12 @@ export class Turn extends EventEmitter<{ change: [] }> {
     const { lost } = this.#display.reply;
     lost.addEventListener('abort', () => this.#impose(failure(lost.reason)));
     if (order.stoppedBy) this.#impose({ kind: 'stopped', by: order.stoppedBy });
-    this.done = this.#run();
+    this.done = this.#run().catch((error: unknown) => {
+      this.#fault = { error };
+      this.#display.abandon();
+      this.emit('change');
+      throw error;
+    });
   }
 
   get sessionId(): string | undefined {
@@ -131,6 +138,7 @@ export class Turn extends EventEmitter<{ change: [] }> {
       // What led up to a question must stand above its card.
       if (this.#isAsking) await this.#display.reply.flush();
       if (this.#ended) return this.#ended;
+      if (this.#fault) throw this.#fault.error;
       if (this.#isAsking) {
         return { kind: 'asking', ...this.progress, questions: this.#questions.open };
       }

@@ -51,6 +51,7 @@ export function question(id: string, askedAt = Date.now() - 1): Question {
   return {
     id,
     askedAt,
+    shownAt: askedAt,
     title: `Run ${id}`,
     detail: { text: `touch ${id}` },
     fingerprint: `print-${id}`,

@@ -7,6 +7,7 @@ import type {
   HostActivities,
   PlacementActivities,
 } from '../../src/contracts/activities.ts';
+import { ELSEWHERE } from '../../src/contracts/activities.ts';
 import { hostQueue, threadWorkflowId } from '../../src/contracts/ids.ts';
 import type { Signal } from '../../src/contracts/signals.ts';
 import type { TurnOrder, TurnReport } from '../../src/contracts/turn.ts';
@@ -24,7 +25,11 @@ export async function stage(env: TestWorkflowEnvironment, rules = RULES) {
   const initial = newThread('T1', rules);
   const chat: string[] = [];
   const attachments: Attachment[] = [];
-  const play = { offers: ['first'] as (string | undefined)[], answerAtOnce: false };
+  const play = {
+    offers: ['first'] as (string | undefined)[],
+    answerAtOnce: false,
+    nearest: 'first',
+  };
   const stack = new AsyncDisposableStack();
 
   const shared: ChatActivities & PlacementActivities = {
@@ -33,6 +38,8 @@ export async function stage(env: TestWorkflowEnvironment, rules = RULES) {
     post: async (_, key) => `message-${chat.push(`post ${key}`)}`,
     edit: async (_, id) => void chat.push(`edit ${id}`),
     setReaction: async (_, { id }, emoji, on) => void chat.push(`${on ? '+' : '-'}${emoji} ${id}`),
+    runTurnHere: async (order, name) =>
+      name === play.nearest ? host(name).runTurn(order) : ELSEWHERE,
     offerHost: async () => (play.offers.length > 1 ? play.offers.shift() : play.offers[0]),
   };
   const host = (name: string): HostActivities => ({

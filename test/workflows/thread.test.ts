@@ -102,6 +102,26 @@ test('a thread passes over a full host, and leaves one that does not answer', as
   expect((await t.next()).order).toMatchObject({ moved: true, begun: false });
 });
 
+test('an order that reaches another worker goes on to the host, and has not begun', async () => {
+  await using t = await stage(env);
+  t.play.nearest = 'second';
+  await t.send(prompt('a'));
+  expect(await t.next()).toMatchObject({ host: 'first', order: { begun: false, moved: false } });
+});
+
+test('a typed approval never answers a question whose card has not gone out', async () => {
+  await using t = await stage(env);
+  await t.send(prompt('a'));
+  const typedAt = Date.now();
+  const unseen = { ...question('q1', typedAt - 1_000), shownAt: undefined };
+  (await t.next()).resolve({ kind: 'asking', questions: [unseen] });
+  await until(() => t.chat.includes('post q1'));
+  const approve = (at: number) =>
+    t.threads.request(t.thread, signal('decision', { pick: 'allow', at }));
+  expect(await approve(typedAt - 1)).toMatchObject({ text: expect.stringMatching(/^Nothing/) });
+  expect(await approve(Date.now())).toMatchObject({ text: 'Approved.' });
+});
+
 test('an idle thread continues as new, and still knows its session and its events', async () => {
   const rules = { ...RULES, idleMs: 500 };
   await using t = await stage(env, rules);

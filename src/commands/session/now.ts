@@ -8,6 +8,7 @@ export const NOW: Command = {
   description: 'Send the waiting messages, or this text, without waiting for the turn to end.',
   options: [{ name: 'text', description: 'What to tell the agent', type: 'text' }],
   role: 'prompter',
+  prompts: true,
   parse: (text) => ({ text: text.replace(/^text:\s*/, '') }),
   async run(call) {
     const { eventId, at, sender, place } = call;

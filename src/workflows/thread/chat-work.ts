@@ -2,7 +2,7 @@ import { log } from '@temporalio/workflow';
 import type { MessageRef } from '../../chat/places.ts';
 import type { Letter, ThreadState } from '../../contracts/thread-state.ts';
 import { chat } from '../chat.ts';
-import { cardFailed } from './rules/questions.ts';
+import { cardFailed, cardLeaves } from './rules/questions.ts';
 import type { Work } from './work.ts';
 
 /** Sends the outbox, in order. */
@@ -29,6 +29,7 @@ async function send(state: ThreadState, { kind, key, post }: Letter): Promise<vo
     delete state.cards[key];
     return;
   }
+  if (kind === 'card') cardLeaves(state, key, Date.now());
   const messageId = await chat.post(state.thread, key, post);
   if (kind === 'notice') return log.info('Notice', { audit: 'refusal', key });
   if (messageId) state.cards[key] = messageId;

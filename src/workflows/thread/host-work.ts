@@ -9,6 +9,7 @@ import {
   workflowInfo,
 } from '@temporalio/workflow';
 import {
+  ELSEWHERE,
   HOST_LEAVING,
   type HostActivities,
   type PlacementActivities,
@@ -21,7 +22,10 @@ import * as turns from './rules/turns.ts';
 import type { Work } from './work.ts';
 
 const thisWorker = proxyLocalActivities<PlacementActivities>({ startToCloseTimeout: '5s' });
-const anyWorker = proxyActivities<PlacementActivities>({ startToCloseTimeout: '3s' });
+const anyWorker = proxyActivities<PlacementActivities>({
+  startToCloseTimeout: '3s',
+  retry: { maximumInterval: '1s' },
+});
 /** How many more hosts are asked for room before a thread settles for waiting on a full one. */
 const OFFERS = 4;
 /** A project's thread cannot move, so nothing is lost by saying early that its host is away. */
@@ -39,8 +43,9 @@ export function hostWork(state: ThreadState, isOver: () => boolean): Work {
 
 /** The worker that runs this workflow is asked first, because that costs no round trip. */
 async function findHost(state: ThreadState): Promise<void> {
-  let host = await thisWorker.offerHost(false);
-  for (let offer = 1; !host; offer++) host = await anyWorker.offerHost(offer >= OFFERS);
+  const { platform } = state.thread;
+  let host = await thisWorker.offerHost(platform, false);
+  for (let offer = 1; !host; offer++) host = await anyWorker.offerHost(platform, offer >= OFFERS);
   turns.placed(state, host);
 }
 
@@ -52,25 +57,45 @@ async function attend(
   isOver: () => boolean,
 ): Promise<void> {
   const order = turns.order(state, turn);
-  const { hostTimeoutMs } = state.rules;
-  const isEarly = turn.inProject && !turn.awaitsHost;
-  const { runTurn } = proxyActivities<HostActivities>({
-    taskQueue: hostQueue(workflowInfo().taskQueue, host),
+  let report: TurnReport | typeof ELSEWHERE | void;
+  try {
+    const sending = dispatch(state, turn, host, order);
+    report = await Promise.race([sending, condition(() => turn.due || isOver())]);
+  } catch (error) {
+    return recover(state, turn, order, error);
+  }
+  if (report === ELSEWHERE) turns.misdirected(state, turn);
+  else if (report) turns.reported(state, turn, order, report);
+  else turns.detached(state, turn, order);
+}
+
+/**
+ * The worker that runs this workflow is mostly its host too. On the shared queue Temporal hands it
+ * the activity at once: https://docs.temporal.io/activity-execution#eager-activity-execution
+ */
+function dispatch(
+  state: ThreadState,
+  turn: Turn,
+  host: string,
+  order: TurnOrder,
+): Promise<TurnReport | typeof ELSEWHERE> {
+  const options = {
     summary: describe(order),
-    scheduleToStartTimeout: isEarly ? Math.min(AWAY_MS, hostTimeoutMs) : hostTimeoutMs,
     startToCloseTimeout: '365d',
     heartbeatTimeout: '3s',
     // The workflow tries again by itself, because it must know if an order may have arrived.
     retry: { maximumAttempts: 1 },
-  });
-  let report: TurnReport | void;
-  try {
-    report = await Promise.race([runTurn(order), condition(() => turn.due || isOver())]);
-  } catch (error) {
-    return recover(state, turn, order, error);
-  }
-  if (report) turns.reported(state, turn, order, report);
-  else turns.detached(state, turn, order);
+  } as const;
+  if (!state.hostIsFar)
+    return proxyActivities<PlacementActivities>(options).runTurnHere(order, host);
+
+  const { hostTimeoutMs } = state.rules;
+  const isEarly = turn.inProject && !turn.awaitsHost;
+  return proxyActivities<HostActivities>({
+    ...options,
+    taskQueue: hostQueue(workflowInfo().taskQueue, host),
+    scheduleToStartTimeout: isEarly ? Math.min(AWAY_MS, hostTimeoutMs) : hostTimeoutMs,
+  }).runTurn(order);
 }
 
 async function recover(

@@ -55,17 +55,22 @@ export async function thread(saved: NewThread): Promise<void> {
   void untilIdle();
   void keepListed(state);
 
-  const isOver = (): boolean =>
-    state.deleted
-      ? !state.turn && !state.retiring
-      : rested || workflowInfo().continueAsNewSuggested;
+  const hasGone = (): boolean => state.deleted && !state.turn && !state.retiring;
+  const isWorn = (): boolean => rested || workflowInfo().continueAsNewSuggested;
+  let closing = false;
+  const isClosing = (): boolean => (closing ||= state.deleted ? hasGone() : isWorn());
+  // A write to the chat can take long, and the host must go on being served until it has ended.
+  let over = false;
+  const isOver = (): boolean => over;
   await Promise.all([
     workThrough(() => hostWork(state, isOver), isOver),
-    workThrough(() => letterWork(state), isOver),
-    workThrough(() => reactionWork(state), isOver),
     workThrough(() => budgetWork(state, isOver), isOver),
+    Promise.all([
+      workThrough(() => letterWork(state), isClosing),
+      workThrough(() => reactionWork(state), isClosing),
+    ]).then(() => (over = true)),
   ]);
-  const isGone = state.deleted && isOver();
+  const isGone = hasGone();
   if (isGone || rested) await releaseWorkspace(state);
   if (isGone) return;
 

@@ -29,8 +29,9 @@ export function decide(state: ThreadState, signal: SignalOf<'decision'>): string
   const { questionId, pick, by, at } = signal;
   const isTyped = questionId === undefined;
   const open = turn?.questions.filter(({ answer }) => !answer) ?? [];
-  // A typed answer cannot have been meant for a question that came after it.
-  const [question, another] = open.filter((q) => (isTyped ? q.askedAt <= at : q.id === questionId));
+  // A typed answer cannot have been meant for a question whose card came after it.
+  const wasShown = ({ shownAt }: Question): boolean => shownAt !== undefined && shownAt <= at;
+  const [question, another] = open.filter((q) => (isTyped ? wasShown(q) : q.id === questionId));
   if (!turn || !question) {
     return isTyped
       ? 'Nothing is waiting for approval in this thread.'
@@ -52,6 +53,12 @@ export function decide(state: ThreadState, signal: SignalOf<'decision'>): string
   }
   turn.due = true;
   if (isTyped) return choice.effect === 'allow' ? 'Approved.' : 'Denied.';
+}
+
+/** A card can wait behind other messages, and people are asked only when it goes out. */
+export function cardLeaves({ turn }: ThreadState, key: string, now: number): void {
+  const question = turn?.questions.find(({ id }) => id === key);
+  if (question) question.shownAt ??= now;
 }
 
 /** Nobody can answer a card that could not be posted, so nothing may go on waiting for it. */

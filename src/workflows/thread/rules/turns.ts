@@ -128,6 +128,12 @@ export function errored(state: ThreadState, turn: Turn, sent: TurnOrder): void {
   end(state, turn);
 }
 
+/** The order reached a worker that is not the host, and nothing came of it. */
+export function misdirected(state: ThreadState, turn: Turn): void {
+  turn.due = true;
+  state.hostIsFar = true;
+}
+
 export function hostLost(state: ThreadState, turn: Turn): void {
   turn.due = true;
   if (turn.inProject) return awaitHost(state, turn);
@@ -137,6 +143,7 @@ export function hostLost(state: ThreadState, turn: Turn): void {
 
 export function placed(state: ThreadState, host: string): void {
   state.host = host;
+  state.hostIsFar = false;
   if (host === state.lostHost) state.lostHost = undefined;
   if (state.lostHost && state.turn) {
     // The lost host may have acted on these. The agent will ask again if it has to.
