@@ -37,6 +37,7 @@ COPY --from=build /usr/local/bin/temporal /usr/local/bin/
 COPY --from=agent --chown=0:0 /opt/agent /opt/agent
 COPY --from=build /opt/longthread/node_modules /opt/longthread/node_modules
 COPY --from=build /opt/longthread/package.json /opt/longthread/
+COPY slack-manifest.yaml /opt/longthread/
 COPY --from=build /opt/longthread/dist /opt/longthread/dist
 COPY --chmod=755 deploy/image/longthread deploy/image/as-agent /usr/local/bin/
 

@@ -171,7 +171,13 @@ export class Host implements AsyncDisposable {
     const running: Running = { turn, order, attached: 0 };
     this.#running.set(order.id, running);
     void turn.done
-      .catch((error: unknown) => log.error({ err: error }, 'A turn could not be finished'))
+      .catch((error: unknown) => {
+        // What a shutdown cuts short stays in the journal, and the next start finishes it.
+        log[this.leaving.aborted ? 'debug' : 'error'](
+          { err: error },
+          'A turn could not be finished',
+        );
+      })
       .finally(() => {
         running.watch?.abort();
         this.#running.delete(order.id);
