@@ -64,7 +64,7 @@ async function turnsIn(events: Events, client: Client, workflowId: string): Prom
   const orders = new Map<string, { activityId: string; turn: TurnRow }>();
   for (const event of events) {
     const scheduled = event.activityTaskScheduledEventAttributes;
-    if (scheduled?.activityType?.name === 'runTurn') {
+    if (scheduled?.activityType?.name?.startsWith('runTurn')) {
       const activityId = scheduled.activityId ?? '';
       const order = TurnOrder.safeParse(await decode(activityId, scheduled.input?.payloads)).data;
       if (!order) continue;
