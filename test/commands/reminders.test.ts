@@ -2,7 +2,7 @@ import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { startBridge } from '../support/conversation.ts';
 import type { Bridge, Room } from '../support/conversation.ts';
 import { found, until } from '../support/until.ts';
-import { hurry, SIGNED } from '../workflows-timers/clock.ts';
+import { forgetCommands, hurry, SIGNED } from '../workflows-timers/clock.ts';
 import { sideBySide } from './side-by-side.ts';
 
 let bridge: Bridge;
@@ -142,6 +142,7 @@ test('one that fell due while the bot was down fires once, and catching up sets 
     await typed(room, 'overdue');
   };
   await Promise.all(rooms.map(prepare));
+  await Promise.all(rooms.map(forgetCommands));
   await Promise.all(rooms.map((room) => hurry(room, room.users.bob, 4000)));
   const dueAt = Date.now() + 4000;
   await longthread.stop();

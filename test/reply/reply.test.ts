@@ -187,6 +187,8 @@ describe('faults', () => {
       await reply.finish(FINISHED);
       expect(reply.lost.reason).toMatchObject({ kind: 'unreachable', message: 'No.' });
     }
+    // Jest counts pending ticks as timers.
+    await jest.advanceTimersByTimeAsync(0);
     expect(jest.getTimerCount()).toBe(0);
   });
 });

@@ -1,11 +1,14 @@
 // A test's hand on the bot's own Temporal, to bring forward what would take a minute or more.
 import { defaultPayloadConverter, type Payload } from '@temporalio/common';
 import { pino } from 'pino';
+import { ADVANCE_SIGNAL } from '../../src/contracts/catch-up.ts';
+import { catchUpWorkflowId } from '../../src/contracts/ids.ts';
 import { REMINDER_SLOTS, reminderWorkflowId } from '../../src/contracts/reminder.ts';
 import type { Reminder } from '../../src/contracts/reminder.ts';
 import { connectTemporal } from '../../src/temporal/connection.ts';
 import type { Room } from '../support/conversation.ts';
 import type { Longthread } from '../support/longthread.ts';
+import { until } from '../support/until.ts';
 
 export const SIGNED = { temporal: { signing_key: 'a key for these tests alone' } };
 
@@ -18,6 +21,18 @@ export function connect({ temporalAddress }: Longthread) {
     name: 'longthread',
     log: pino({ level: 'silent' }),
   });
+}
+
+/** Crowds out the record of typed commands, as a crash can lose it, so that a start reads them again. */
+export async function forgetCommands({ longthread, chat }: Room): Promise<void> {
+  await using temporal = await connect(longthread);
+  const handle = temporal.client.workflow.getHandle(catchUpWorkflowId('longthread', chat.platform));
+  const answered = Array.from({ length: 200 }, () => ({ id: 'other', at: Date.now() }));
+  await handle.signal(ADVANCE_SIGNAL, { mark: 0, answered });
+  await until(
+    async () =>
+      JSON.stringify((await handle.describe()).memo?.answered) === JSON.stringify(answered),
+  );
 }
 
 /** Starts a person's reminder anew, due in `ms` but otherwise as it was. Returns when it was due. */
