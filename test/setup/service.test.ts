@@ -46,8 +46,20 @@ describeNeeding(['systemd-analyze'], 'under systemd', () => {
       encoding: 'utf8',
     });
     expect(verified.status).toBe(0);
+    expect(verified.stdout).toContain('StandardOutput: append\n');
     expect(verified.stdout).toContain(`Environment: PATH=${machine.env.PATH}\n`);
     expect(verified.stdout).toContain(`start --config "${config.replaceAll(/["$\\]/g, '\\$&')}"\n`);
+  });
+
+  test('the console’s link goes to state_dir, and only the log to the journal', async () => {
+    await using machine = new Machine();
+    const stateDir = join(machine.home, '100% state');
+    machine.write(machine.configFile, { state_dir: stateDir });
+    const { stdout } = await machine.run('service', 'install', '--no-start');
+    expect(stdout).toContain(`grep '^Console:' '${stateDir}/service.log'`);
+    expect(machine.read(unitOf(machine))).toContain(
+      `StandardOutput=append:${machine.home}/100%% state/service.log\nStandardError=journal\n`,
+    );
   });
 
   test('with no service manager it says what is left to do', async () => {

@@ -8,7 +8,7 @@ import { loadOptions, loadSettings, type LoadedSettings } from '../../config/loa
 import { SetupError } from '../../config/setup-error.ts';
 import type { Environment } from '../../config/variables.ts';
 import { ENTRY_POINT, shellWord } from '../self.ts';
-import { launchd, systemd, type Plan } from './units.ts';
+import { launchd, outputFile, systemd, type Plan } from './units.ts';
 
 /** Written into the service's file. None of them is a secret. */
 const KEPT = /^(PATH|LANG|TZ|TEMPORAL_CLI|XDG_(CONFIG|DATA|STATE|CACHE)_HOME)$/;
@@ -60,7 +60,8 @@ export async function installService(flags: { config?: string; start: boolean })
 
   if (flags.start) await run(plan, plain);
   else console.log(`To start it:\n${listing(plan.steps)}`);
-  console.log(`For the console's link and the log: ${line(plan.logs)}`);
+  console.log(`For the console's link: ${line(['grep', '^Console:', outputFile(service)])}`);
+  console.log(`For the log: ${line(plan.logs)}`);
   console.log(`To remove it: ${line(plan.stop)} && ${line(['rm', plan.file])}`);
 }
 

@@ -17,7 +17,7 @@ export interface Plan {
   file: string;
   text: string;
   steps: { command: string[]; /** What is lost if it fails. */ without?: string }[];
-  /** A shell line that shows the start-up lines and the log. */
+  /** A shell line that shows the log. */
   logs: string[];
   stop: string[];
 }
@@ -28,7 +28,8 @@ const NOT_STARTED = 'The service is not running';
 export function systemd(service: Service, home: string, env: Environment): Plan {
   const unit = `${serviceName(service)}.service`;
   // systemd reads JSON's escapes, and % starts a specifier even in quotes.
-  const quote = (word: string): string => JSON.stringify(word).replaceAll('%', '%%');
+  const literal = (text: string): string => text.replaceAll('%', '%%');
+  const quote = (word: string): string => literal(JSON.stringify(word));
   const variables = Object.entries(service.env).map(([name, value]) => quote(`${name}=${value}`));
   const systemctl = (...args: string[]): string[] => ['systemctl', '--user', ...args];
   const text = `[Unit]
@@ -39,6 +40,9 @@ Type=exec
 # The colon keeps a $ in a path from being read as a variable.
 ExecStart=:${service.command.map(quote).join(' ')}
 Environment=${variables.join(' ')}
+# The console's link is printed, and an agent can read the journal.
+StandardOutput=append:${literal(outputFile(service))}
+StandardError=journal
 Restart=on-failure
 RestartSec=10
 # longthread stops its agents and its Temporal server itself, in order.
@@ -71,8 +75,7 @@ WantedBy=default.target
 export function launchd(service: Service, home: string, uid: number): Plan {
   const label = serviceName(service);
   const file = join(home, 'Library/LaunchAgents', `${label}.plist`);
-  // The console's link is printed there, so it lies where only this user can read.
-  const log = join(service.stateDir, 'service.log');
+  const log = outputFile(service);
   const string = (text: string): string =>
     `<string>${text.replaceAll(/[&<>]/g, (sign) => `&#${sign.codePointAt(0)};`)}</string>`;
   const variables = Object.entries(service.env).map(
@@ -105,6 +108,11 @@ export function launchd(service: Service, home: string, uid: number): Plan {
     logs: ['tail', log],
     stop,
   };
+}
+
+/** The console's link is printed there, so it lies where no other user or confined agent can read. */
+export function outputFile({ stateDir }: Service): string {
+  return join(stateDir, 'service.log');
 }
 
 function serviceName({ name }: Service): string {
