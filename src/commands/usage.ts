@@ -2,6 +2,7 @@ import { plain, type Block } from '../chat/post.ts';
 import { NO_SPEND, spendInWords, sum, type UsageRow } from '../contracts/usage.ts';
 import { readUsage } from '../temporal/usage.ts';
 import type { Action, Answer, Call, Feature } from './command.ts';
+import { auditProject } from './project/audit.ts';
 import { signal } from './signalling.ts';
 
 const DEFAULT_DAYS = 30;
@@ -85,14 +86,15 @@ function raise([key = '', amount]: string[]): Action {
     role: 'admin',
     async run(call) {
       if (amount === undefined) return signal(call, { kind: 'raise', key });
-      const { projects, place, eventId, at } = call;
+      const { projects, place, eventId, at, sender, log } = call;
       const dailyBudget = Number(amount);
-      const present = projects.in(place.channelId)?.settings.dailyBudget;
-      if (present !== undefined && present < dailyBudget) {
+      const project = projects.in(place.channelId);
+      if (project && (project.settings.dailyBudget ?? Infinity) < dailyBudget) {
         const values = { dailyBudget };
         await projects
           .ledgerOf(place.channelId)
           .change(eventId, { kind: 'set', at, values, unset: [] });
+        auditProject(log, { eventId, userId: sender.id }, project, values);
       }
       return signal(call, { kind: 'raise', key });
     },

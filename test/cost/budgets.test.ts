@@ -123,6 +123,16 @@ test('a cost is counted once across kill -9, and a daily budget holds for all th
 
     await late.click(RAISE);
     await late.shows('echo: late');
+    await until(() =>
+      expect(room.longthread.log).toContainEqual(
+        expect.objectContaining({
+          audit: 'settings',
+          user: room.users.alice,
+          project: nameOn(room),
+          changed: { dailyBudget: 4 },
+        }),
+      ),
+    );
     await later.shows('echo: later');
     await later.shows('cannot be enforced');
     await late.command('/session', 'Latest turn: 110,000 tokens, 0.20 USD (estimate)');
