@@ -136,7 +136,7 @@ export class Workspaces {
         const { home, own } = this.#place(project, thread);
         if (!isFolder(home)) {
           throw new WorkspaceError(
-            `The folder of the project “${project.name}” is gone from its host. Put it back, or open the project again.`,
+            `The folder of the project “${project.name}” is gone from its host. Put it back, or close the project and open it again.`,
           );
         }
         const shell = this.#shell(agent, signal);
