@@ -5,7 +5,7 @@ matching.numTaskqueueReadPartitions:
   - value: 1
 matching.numTaskqueueWritePartitions:
   - value: 1
-frontend.enableServerVersionCheck:
-  - value: false
 system.enableActivityEagerExecution:
   - value: true
+frontend.enableServerVersionCheck:
+  - value: false

@@ -39,7 +39,11 @@ export function consoleServer({ http, signingKey, apis, bot, log }: ConsoleParts
   let assets: Promise<string> | undefined;
   for (const [file, type] of Object.entries(ASSET_TYPES)) {
     app.get(file === 'index.html' ? '/' : `/${file}`, etag(), async (c) => {
-      const content = await readFile(join(await (assets ??= findAssets()), file));
+      assets ??= findAssets().catch((error: unknown) => {
+        assets = undefined;
+        throw error;
+      });
+      const content = await readFile(join(await assets, file));
       return c.body(content, 200, { 'Content-Type': type, 'Cache-Control': 'no-cache' });
     });
   }

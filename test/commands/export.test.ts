@@ -1,6 +1,6 @@
 import { expect } from '@jest/globals';
 import { contract } from '../contract/contract.ts';
-import type { Room, Thread } from '../support/conversation.ts';
+import { PLATFORMS, type Room, type Thread } from '../support/conversation.ts';
 import { found } from '../support/until.ts';
 import { help } from './help.ts';
 
@@ -9,6 +9,7 @@ const DAY_MS = 86_400_000;
 // Private answers name no thread, so each test must be the only one that waits for one.
 const promises = contract({
   inTurn: true,
+  platforms: PLATFORMS,
   simulator: { rateLimits: false },
   access: () => ({ allow_dm: true }),
   config: { reactions: { enabled: false } },

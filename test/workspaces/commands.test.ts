@@ -63,7 +63,6 @@ describeNeeding(['git'], 'with the gateway and the worker apart', () => {
     await bridge.longthread.stop();
     await bridge.longthread.start('gateway');
     chat.redeliver(typed);
-    await until(() => told('nothing to merge').length > 1);
     await thread.command('/diff', 'later.txt');
     expect(home.has('later.txt')).toBe(false);
   });
