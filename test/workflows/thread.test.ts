@@ -20,7 +20,9 @@ test('messages that arrive during a turn are marked, and join into the next turn
   expect(first.order).toMatchObject({ title: 'A title', begun: false });
   for (const text of ['b', 'c', 'b']) await t.send(prompt(text));
   await until(() => expect(t.chat).toEqual(['+👀 b', '+👀 c']));
-  expect((await t.handle.describe()).memo).toMatchObject({ state: 'working', host: 'first' });
+  await until(async () =>
+    expect((await t.handle.describe()).memo).toMatchObject({ state: 'working', host: 'first' }),
+  );
 
   first.resolve(ENDED);
   const second = await t.next();
