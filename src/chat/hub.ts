@@ -16,6 +16,8 @@ export interface SectionRequest {
   /** The people who see the section, beside the bot. */
   members: string[];
   known: Section | undefined;
+  /** The channels of its open projects, which may have lost their category. */
+  projectChannelIds: string[];
 }
 
 export interface Section {

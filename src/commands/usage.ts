@@ -1,4 +1,5 @@
 import { plain, type Block } from '../chat/post.ts';
+import type { Project } from '../contracts/project.ts';
 import { NO_SPEND, spendInWords, sum, type UsageRow } from '../contracts/usage.ts';
 import { readUsage } from '../temporal/usage.ts';
 import type { Action, Answer, Call, Feature } from './command.ts';
@@ -89,7 +90,8 @@ function raise([key = '', amount]: string[]): Action {
       const { projects, place, eventId, at, sender, log } = call;
       const dailyBudget = Number(amount);
       const project = projects.in(place.channelId);
-      if (project && (project.settings.dailyBudget ?? Infinity) < dailyBudget) {
+      const isHigher = (project?.settings.dailyBudget ?? Infinity) < dailyBudget;
+      if (project && isHigher && (await worksIn(call, project))) {
         const values = { dailyBudget };
         await projects
           .ledgerOf(place.channelId)
@@ -99,4 +101,10 @@ function raise([key = '', amount]: string[]): Action {
       return signal(call, { kind: 'raise', key });
     },
   };
+}
+
+/** A thread stays in a project that is closed, while its channel may have become another's. */
+async function worksIn({ thread, threads }: Call, { name }: Project): Promise<boolean> {
+  const status = thread && (await threads.status(thread));
+  return status?.project?.name === name;
 }

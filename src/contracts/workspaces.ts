@@ -17,6 +17,8 @@ export const FolderRequest = z.object({
   gitUrl: z.string().optional(),
   /** Checked to be a folder of the project. */
   subfolder: z.string().optional(),
+  /** A folder that is missing is then refused, and not made. */
+  mustExist: z.boolean().optional(),
   /** Without it, any host. */
   host: z.string().optional(),
 });

@@ -11,10 +11,17 @@ export interface Changes extends Report {
   patch?: string;
 }
 
-/** All that a checkout has, committed or not, since it parted from the commit `home`. */
-export async function changesIn(git: Git, home: string | undefined): Promise<Changes | undefined> {
-  const fork = home && (await git.ask(['merge-base', home, 'HEAD']));
-  const range = [fork ?? (await git.emptyTree()), await git.snapshot()];
+/**
+ * All that a checkout has, committed or not, since it parted from the commit `home`.
+ * Given a `tip`, that commit stands in for the checkout.
+ */
+export async function changesIn(
+  git: Git,
+  home: string | undefined,
+  tip?: string,
+): Promise<Changes | undefined> {
+  const fork = home && (await git.ask(['merge-base', home, tip ?? 'HEAD']));
+  const range = [fork ?? (await git.emptyTree()), tip ?? (await git.snapshot())];
   const summary = await summarise(git, range);
   if (!summary) return undefined;
 

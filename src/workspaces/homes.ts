@@ -22,7 +22,7 @@ export async function prepareHome(
   folders: Folders,
   shell: Shell,
 ): Promise<ProjectFolder> {
-  const { gitUrl, subfolder } = request;
+  const { gitUrl, subfolder, mustExist } = request;
   const home = choose(request.home, folders);
   const path = folders.home(home);
   const refusal = gitUrl === undefined ? undefined : gitUrlRefusal(gitUrl);
@@ -36,6 +36,7 @@ export async function prepareHome(
       if (isFolder(path)) return 'named';
       throw new WorkspaceError(`The path of [projects.${home.name}] is no folder on the host.`);
     }
+    if (mustExist && !isFolder(path)) throw folderGone(home.folder);
     if (!gitUrl) return (await mkdir(path, { recursive: true })) ? 'made' : 'reused';
     if (!isFolder(path) || (await readdir(path)).length === 0) {
       await clone(gitUrl, folders.cloning(home), path, shell);
@@ -55,6 +56,12 @@ export async function prepareHome(
   const isGit = isRepository(path);
   const clonedByUs = isGit && (await git.ask(['config', '--local', CLONED])) === 'true';
   return { home, how, isGit, clonedByUs };
+}
+
+export function folderGone(project: string): WorkspaceError {
+  return new WorkspaceError(
+    `The folder of the project “${project}” is gone from its host. Put it back, or close the project and open it again.`,
+  );
 }
 
 function choose(home: FolderRequest['home'], folders: Folders): ProjectHome {

@@ -9,8 +9,8 @@ import type { FolderRequest, ProjectFolder, Report } from '../contracts/workspac
 import { changesIn, type Changes } from './changes.ts';
 import { Folders, inside, isFolder } from './folders.ts';
 import { Git, isRepository } from './git.ts';
-import { prepareHome } from './homes.ts';
-import { mergeHome, NOTHING_TO_MERGE, type Occasion } from './merge.ts';
+import { folderGone, prepareHome } from './homes.ts';
+import { mergeHome, type Occasion } from './merge.ts';
 import { Shell, type ShellOptions } from './shell.ts';
 import { WorkspaceError } from './workspace-error.ts';
 import { Worktree } from './worktree.ts';
@@ -92,8 +92,12 @@ export class Workspaces {
   async diff(request: ThreadInProject, signal?: AbortSignal): Promise<Changes> {
     const changes = await this.#alone(request, signal, async (worktree, home) => {
       needsGit(home);
-      if (worktree && !worktree.isReady) return undefined;
-      const found = await changesIn(worktree?.own ?? home, await home.commit('HEAD'));
+      const head = await home.commit('HEAD');
+      if (worktree && !worktree.isReady) {
+        const tip = await worktree.tip();
+        return tip ? changesIn(home, head, tip) : undefined;
+      }
+      const found = await changesIn(worktree?.own ?? home, head);
       if (!found || worktree) return found;
       const shared = 'Threads share this folder, so this is all that is uncommitted in it:';
       return { ...found, headline: `${shared} ${found.headline}` };
@@ -118,7 +122,6 @@ export class Workspaces {
       if (!worktree) {
         return { headline: 'This thread works in the project’s own folder, so its work is home.' };
       }
-      if (!worktree.isReady) return { headline: NOTHING_TO_MERGE };
       await refuseIfWorking();
       return worktree.withRepository(() => mergeHome(worktree, occasion));
     });
@@ -134,11 +137,7 @@ export class Workspaces {
     return explained(() =>
       locks.request(`thread ${thread}`, { signal }, () => {
         const { home, own } = this.#place(project, thread);
-        if (!isFolder(home)) {
-          throw new WorkspaceError(
-            `The folder of the project “${project.name}” is gone from its host. Put it back, or close the project and open it again.`,
-          );
-        }
+        if (!isFolder(home)) throw folderGone(project.name);
         const shell = this.#shell(agent, signal);
         return work(own && new Worktree(shell, { home, ...own }), new Git(shell, home));
       }),

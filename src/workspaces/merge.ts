@@ -4,7 +4,7 @@ import { outputOf, type Git } from './git.ts';
 import { WorkspaceError } from './workspace-error.ts';
 import type { Worktree } from './worktree.ts';
 
-export const NOTHING_TO_MERGE = 'This thread has nothing to merge.';
+const NOTHING_TO_MERGE = 'This thread has nothing to merge.';
 
 /** What the commits say. With the same words and time, a second try makes the same commits. */
 export interface Occasion {
@@ -17,7 +17,9 @@ export interface Occasion {
  * worked out in git's object store, so that no file or branch changes unless it is clean.
  */
 export async function mergeHome(worktree: Worktree, occasion: Occasion): Promise<Report> {
-  const { home, own } = worktree;
+  const { home } = worktree;
+  // Without its folder, a thread's work is what its branch has.
+  const own = worktree.isReady ? worktree.own : undefined;
   const target = await home.ask(['symbolic-ref', '--quiet', '--short', 'HEAD']);
   if (!target) {
     throw new WorkspaceError('The project’s folder is on no branch. Switch to one on the host.');
@@ -27,10 +29,11 @@ export async function mergeHome(worktree: Worktree, occasion: Occasion): Promise
     files: listOf(files.split('\n')),
   });
 
-  const unresolved = await own.run(['diff-files', '--name-only', '--diff-filter=U']);
+  const unresolved = await own?.run(['diff-files', '--name-only', '--diff-filter=U']);
   if (unresolved) return refusal('Ask the agent to finish resolving these files:', unresolved);
 
-  const work = await commitAll(own, occasion);
+  const work = await (own ? commitAll(own, occasion) : worktree.tip());
+  if (!work) return { headline: NOTHING_TO_MERGE };
   const before = await home.commit('HEAD');
   const after = await join(home, before, work, occasion);
   if ('conflicts' in after) {
@@ -49,7 +52,7 @@ export async function mergeHome(worktree: Worktree, occasion: Occasion): Promise
       inTheWay,
     );
   }
-  await own.run(['reset', '--quiet', work, '--']);
+  await own?.run(['reset', '--quiet', work, '--']);
   if (!summary) return { headline: NOTHING_TO_MERGE };
   return { ...summary, headline: `Merged into ${target}: ${summary.headline}` };
 }

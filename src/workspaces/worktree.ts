@@ -3,6 +3,7 @@ import { mkdir, rm, rmdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { locks } from 'node:worker_threads';
 import { WORKSPACE_LIMITS } from '../contracts/workspaces.ts';
+import { listOf } from './changes.ts';
 import { Git } from './git.ts';
 import type { Shell } from './shell.ts';
 
@@ -37,6 +38,11 @@ export class Worktree {
     return existsSync(this.own.folder) && !existsSync(this.#unfinished);
   }
 
+  /** The last commit of its branch, which outlives a folder that someone deletes. */
+  tip(): Promise<string | undefined> {
+    return this.home.commit(`refs/heads/${this.branch}`);
+  }
+
   /** Starts over if an earlier try was cut short. */
   async make(setup: string | undefined, note: (text: string) => void): Promise<void> {
     const path = this.own.folder;
@@ -44,9 +50,7 @@ export class Worktree {
     await erase(path);
     await this.withRepository(() => this.#register());
     await this.own.run(['reset', '--quiet', '--hard']);
-    if (existsSync(join(this.home.folder, INCLUDE_FILE))) {
-      await this.home.script(COPY_INCLUDED, path);
-    }
+    if (existsSync(join(this.home.folder, INCLUDE_FILE))) await this.#copyIncluded(note);
     if (setup) await this.#setUp(setup, note);
     await rmdir(this.#unfinished);
   }
@@ -56,8 +60,7 @@ export class Worktree {
     const { home, own } = this;
     const everything = ['--untracked-files=normal', '--ignore-submodules=none'];
     if (await own.run(['status', '--porcelain', ...everything])) return false;
-    const ref = `refs/heads/${this.branch}`;
-    const [start, tip] = [await this.#start(), await home.commit(ref)];
+    const [start, tip] = [await this.#start(), await this.tip()];
     // The agent may have left its branch, so both count.
     for (const commit of [await own.commit('HEAD'), tip]) {
       if (commit && !(await home.contains(start, commit))) return false;
@@ -71,7 +74,7 @@ export class Worktree {
       if ((await home.attempt(['worktree', 'move', '--force', own.folder, aside])).code !== 0) {
         return false;
       }
-      if (tip) await home.run(['update-ref', '-d', ref, tip]);
+      if (tip) await home.run(['update-ref', '-d', `refs/heads/${this.branch}`, tip]);
       await home.run(['worktree', 'remove', '--force', aside]);
       return true;
     });
@@ -84,7 +87,7 @@ export class Worktree {
 
   async #register(): Promise<void> {
     const { home, branch } = this;
-    if (!(await home.commit(`refs/heads/${branch}`))) {
+    if (!(await this.tip())) {
       await home.run(['branch', '--no-track', branch, await this.#start()]);
     }
     // Twice, to take over the locked entry that a killed git leaves: https://git-scm.com/docs/git-worktree#_options
@@ -96,6 +99,18 @@ export class Worktree {
   async #start(): Promise<string> {
     const { home } = this;
     return (await home.commit('HEAD')) ?? home.makeCommit(await home.emptyTree(), [], 'Start', 0);
+  }
+
+  /** What this checkout does not ignore cannot stay: it would pass for work, and be committed. */
+  async #copyIncluded(note: (text: string) => void): Promise<void> {
+    const { home, own } = this;
+    await home.script(COPY_INCLUDED, own.folder);
+    const exposed = await own.run(['ls-files', '--others', '--exclude-standard']);
+    if (!exposed) return;
+    await own.run(['clean', '--quiet', '-d', '--force', '--force']);
+    note(
+      `I left out these files of ${INCLUDE_FILE}, since no committed rule ignores them. Commit the .gitignore, and new threads get them:\n${listOf(exposed.split('\n'))}`,
+    );
   }
 
   /** A failure does not stop the thread, whose agent may well be able to mend it. */

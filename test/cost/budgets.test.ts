@@ -153,3 +153,18 @@ test(
     await ask(room, '/usage', 'from 1 to 366', { values: { days: '0' } });
   }),
 );
+
+test('an old button does not raise the budget of the channel’s next project', async () => {
+  const room = bridge.on('slack');
+  await set(room, { daily_budget: '1' });
+  const thread = room.mention('!usage 10 8000 1.5\nfirst');
+  await thread.shows(/echo: first|Paused/);
+  thread.mention('second');
+  await thread.shows('of its 1.00 USD for today');
+  await ask(room, '/project close', 'Closed');
+  await ask(room, '/project open next', 'Opened next');
+  await set(room, { daily_budget: '0.5' });
+  await thread.click(RAISE);
+  await thread.shows('Raised to');
+  expect(await set(room, {}, 'Settings of next')).toContain('daily_budget: 0.5\n');
+});

@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { afterAll, beforeAll, expect, jest, test } from '@jest/globals';
 import { sideBySide } from '../commands/side-by-side.ts';
 import { prepareBridge, type Bridge, type Room } from '../support/conversation.ts';
@@ -107,6 +108,13 @@ describeNeeding(['git'], 'the life of a project', () => {
     await set(room, {}, 'model: not set');
   });
 
+  promises('/project set does not make a lost folder again', async (room) => {
+    rmSync(projectsRoot(room).at(nameOn(room)), { recursive: true });
+    await set(room, { folder: 'web' }, 'is gone from its host');
+    await set(room, { worktrees: 'true' }, 'is gone from its host');
+    expect(projectsRoot(room).has(nameOn(room))).toBe(false);
+  });
+
   promises('a change of settings is audited', async (room) => {
     projectsRoot(room).write({ [`${nameOn(room)}/web/index.html`]: '' });
     const values = {
@@ -167,6 +175,14 @@ describeNeeding(['git'], 'the life of a project', () => {
     await set(room, {}, 'folder: web');
     await ask(room, '/project open Discord.Shop', 'belongs to the project', lobby(room));
     expect(await ask(room, '/project list', 'this channel')).not.toContain('\n');
+  });
+
+  test('/install moves a project into the category that replaces a deleted one', async () => {
+    const room = bridge.on('discord');
+    const { parent } = server(room).channels.find(({ id }) => id === room.channel)!;
+    server(room).deleteChannel(parent!);
+    await ask(room, '/install', 'review: Made category');
+    expect(await channelIn(room, 'review', 'discord-shop')).toBe(room.channel);
   });
 
   promises('/project close leaves the files, and an ordinary channel', async (room) => {

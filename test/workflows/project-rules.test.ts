@@ -65,6 +65,19 @@ test('a thread stays in a project that is closed, and keeps its folder for anoth
   expect(thread.order().choices).toEqual({});
 });
 
+test.each([
+  ['allow', undefined],
+  ['ask', 'ask'],
+  ['deny', 'deny'],
+] as const)('a closed project’s permissions of %s become %s', (permissions, after) => {
+  const thread = inProject({ permissions });
+  expect(thread.order().project?.permissions).toBe(permissions);
+  thread.spend(0.1);
+  thread.send(prompt('second'));
+  thread.begin();
+  expect(thread.order().project).toEqual({ ...SHOP, permissions: after });
+});
+
 test('a thread is named once', () => {
   const thread = inProject();
   thread.spend(0.1, { name: 'One' });

@@ -105,6 +105,17 @@ describeNeeding(['git'], 'a merge', () => {
     expect(it.home.has('c.txt')).toBe(false);
   });
 
+  test('takes the commits that /diff shows of a worktree whose folder was deleted', async () => {
+    expect((await it.diff('1')).headline).toContain('no changes');
+    expect((await it.merge('1')).headline).toContain('nothing to merge');
+    rmSync((await it.open('1')).commit({ 'c.txt': 'c\n' }).path, { recursive: true });
+    it.home.commit({ 'other.txt': 'other\n' }).write({ 'b.txt': 'mine\n' });
+    expect((await it.diff('1')).files).toBe('c.txt +1 -0');
+    expect((await it.merge('1')).files).toBe('c.txt +1 -0');
+    expect(it.home.read('c.txt')).toBe('c\n');
+    expect((await it.diff('1')).headline).toContain('no changes');
+  });
+
   test('works in a repository that has no commit yet', async () => {
     rmSync(it.home.path, { recursive: true });
     it.home.init();

@@ -50,6 +50,19 @@ describeNeeding(['git', 'ps'], 'a thread’s worktree', () => {
     expect(fs.readlinkSync(thread.at('link.env.local'))).toBe('../../outside');
   });
 
+  test('leaves out a listed file that only an uncommitted rule ignores, and says so', async () => {
+    it.home.commit({ '.worktreeinclude': 'web/\n' });
+    it.home.write({ '.gitignore': '*.local\n.env\n', 'web/.env': 'x', 'web/env.local': 'y' });
+    const thread = await it.open('1');
+    expect([thread.has('web/.env'), thread.has('web/env.local')]).toEqual([false, true]);
+    expect(it.notes).toEqual([expect.stringMatching(/Commit the \.gitignore.*\nweb\/\.env$/)]);
+    thread.write({ 'b.txt': 'b\n' });
+    expect((await it.diff('1')).files).toBe('b.txt +1 -0');
+    expect((await it.merge('1')).headline).toMatch(/^Merged/);
+    await it.release('1');
+    expect([thread.has('.'), it.home.read('web/.env')]).toEqual([false, 'x']);
+  });
+
   test('is used even if its set-up fails, which the thread is told', async () => {
     it.home.commit({ '.worktreeinclude': 'nothing.local\n' });
     it.project.setup = `sleep 600 & echo no luck with ${SECRET}; exit 3`;

@@ -3,7 +3,7 @@ import type { Hub } from '../../chat/hub.ts';
 import { plain } from '../../chat/post.ts';
 import type { AgentSettings } from '../../config/agent.ts';
 import { colourOf } from '../../config/colours.ts';
-import { findSection } from '../../contracts/hub.ts';
+import { findSection, isSameSection } from '../../contracts/hub.ts';
 import type { Answer, Call, Command } from '../command.ts';
 
 export const INSTALL: Command = {
@@ -25,7 +25,7 @@ export const INSTALL: Command = {
 async function install(call: Call, hub: Hub, serverId: string): Promise<Answer | undefined> {
   const { settings, access, projects, eventId } = call;
   const agents = Object.values(settings.agents);
-  await projects.hub.refresh();
+  await projects.refresh();
   if (agents.every(({ name }) => projects.hub.hasSeen(`${eventId}:${name}`))) return undefined;
 
   const lines: string[] = [];
@@ -55,7 +55,9 @@ async function installSection(
   agent: AgentSettings,
 ): Promise<string> {
   const { name, preset } = agent;
-  const known = findSection(projects.hub.state, { serverId, agent: name });
+  const wanted = { serverId, agent: name };
+  const known = findSection(projects.hub.state, wanted);
+  const itsProjects = projects.all().filter((project) => isSameSection(project.section, wanted));
   // Where users are listed, an installer who has since been taken off the list must stay out.
   const installers = access.allow_all_users ? (known?.installers ?? []) : [];
   const listed = [...access.allowed_users, ...access.admin_users, ...access.approvers];
@@ -64,6 +66,7 @@ async function installSection(
     agent: { name, label: preset?.label ?? name, colour: colourOf(agent) },
     members: [...new Set([sender.id, ...installers, ...listed])],
     known,
+    projectChannelIds: itsProjects.map(({ channelId }) => channelId),
   });
   await projects.hub.change(`${eventId}:${name}`, {
     kind: 'installed',

@@ -48,7 +48,7 @@ export const SET: Command = {
 async function changeOnceChecked(call: Call, project: Project, wishes: Wishes): Promise<Answer> {
   const { home, host } = project;
   const { subfolder, worktrees } = wishes.values;
-  const files = await prepareProject(call.temporal, { home, host, subfolder });
+  const files = await prepareProject(call.temporal, { home, host, subfolder, mustExist: true });
   if (!files.ok) return refusal(files.reason);
   if (worktrees && !files.isGit) {
     return refusal('Worktrees need a git repository, and this project is none.');

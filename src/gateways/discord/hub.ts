@@ -57,7 +57,8 @@ export class DiscordHub implements Hub {
     return (await unless([Code.UnknownChannel], lookUp)) !== undefined;
   }
 
-  async #install({ serverId, agent, members, known }: SectionRequest): Promise<Report> {
+  async #install(request: SectionRequest): Promise<Report> {
+    const { serverId, agent, members, known, projectChannelIds } = request;
     const audience = { serverId, botId: await this.#api.ownId(), members: new Set(members) };
     if (audience.members.size > MAX_MEMBERS) {
       const advice = 'List fewer users, and give a role access under Edit Category, Permissions.';
@@ -82,14 +83,14 @@ export class DiscordHub implements Hub {
       (await this.#childNamed(channels, category, COMMANDS_CHANNEL));
 
     // Discord keeps the channels of a deleted category, outside any.
-    const isLoose = oldCommands !== undefined && !oldCommands.parent_id;
-    if (isLoose) {
-      const body = { parent_id: category.id };
-      await this.#api.send(RequestMethod.Patch, Routes.channel(oldCommands.id), body);
+    const ids = new Set([oldCommands?.id, ...projectChannelIds]);
+    const loose = channels.filter(({ id, parent_id }) => ids.has(id) && !parent_id);
+    for (const { id } of loose) {
+      await this.#api.send(RequestMethod.Patch, Routes.channel(id), { parent_id: category.id });
     }
-    const children = ours.filter(({ parent_id }) => parent_id === category.id);
+    const children = ours.filter(({ id, parent_id }) => ids.has(id) || parent_id === category.id);
     let mended = false;
-    for (const channel of new Set([category, oldCommands ?? category, ...children])) {
+    for (const channel of new Set([category, oldCommands ?? category, ...loose, ...children])) {
       if (await this.#admit(channel, audience)) mended = true;
     }
     const commands = oldCommands ?? (await this.#makeChild(serverId, category, COMMANDS_CHANNEL));

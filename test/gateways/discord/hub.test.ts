@@ -13,7 +13,7 @@ async function emptyServer() {
   const { moderator, users } = discord;
   const { hub } = chatFor(discord);
   const request = { serverId: moderator.serverId, agent, members: [users.alice], known: undefined };
-  const install = (changes = {}) => hub.install({ ...request, ...changes });
+  const install = (changes = {}) => hub.install({ ...request, projectChannelIds: [], ...changes });
   const channel = (id) => moderator.channels.find((each) => each.id === id);
   const names = () => moderator.channels.map(({ name }) => name);
   return { hub, moderator, users, install, channel, names };
@@ -70,6 +70,20 @@ test('a change of members reaches every channel of the section', async () => {
     expect(channel(id)).toMatchObject({ isPrivate: true, viewers: [users.bot, users.bob] });
   }
   expect((await install({ members })).made).toEqual([]);
+});
+
+test('the projects of a deleted category move into the new one, and take its members', async () => {
+  const { hub, moderator, users, install, channel } = await emptyServer();
+  const known = (await install()).section;
+  const project = await hub.openChannel(known, 'app');
+  moderator.deleteChannel(known.categoryId);
+  const projectChannelIds = [project, '404'];
+  const { section } = await install({ known, members: [users.bob], projectChannelIds });
+  expect(channel(project)).toMatchObject({
+    parent: section.categoryId,
+    isPrivate: true,
+    viewers: [users.bot, users.bob],
+  });
 });
 
 test('a lost response makes no second category', async () => {

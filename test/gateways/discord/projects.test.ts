@@ -36,7 +36,7 @@ test("an embed bears the agent's emoji once that is installed", async () => {
   const { chat, thread, shown } = await conversation();
   const { serverId, emojis } = discord.moderator;
   const agent = { name: 'opencode', label: 'OpenCode', colour: banner.colour };
-  await chat.hub.install({ serverId, agent, members: [], known: undefined });
+  await chat.hub.install({ serverId, agent, members: [], known: undefined, projectChannelIds: [] });
   await chat.post(thread, 'key', fixed(styled('hello')));
   expect(shown()[0]?.embed?.icon).toContain(`/emojis/${emojis[0]?.id}.png`);
 });

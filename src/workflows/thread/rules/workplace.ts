@@ -8,7 +8,11 @@ import { agentOf } from './settings.ts';
 export function projectOf({ workplace, rules }: ThreadState): ProjectBrief | undefined {
   if (!workplace) return rules.project;
   const began = workplace.project;
-  if (!began || rules.project?.name !== began.name) return began;
+  if (!began) return undefined;
+  if (rules.project?.name !== began.name) {
+    // Once a project is closed, no admin can take its trust back, so that ends with it.
+    return began.permissions === 'allow' ? { ...began, permissions: undefined } : began;
+  }
   const { home, host, subfolder, worktrees } = began;
   return { ...rules.project, home, host, subfolder, worktrees };
 }
