@@ -95,7 +95,12 @@ test(
     await thread.click(RAISE);
     await thread.shows('echo: kept');
     expect(await thread.settled()).toMatch(/Raised to 2\.50 USD[^]*echo: Continue from where/);
-    await thread.command('/session', '950 of 8,000 tokens, 1.75 USD');
+    // The thread learns what a turn cost a moment after its reply is whole.
+    await until(async () => {
+      await thread.command('/session', 'Usage:');
+      const answer = room.chat.privateTexts(room.users.alice).at(-1);
+      expect(answer).toContain('950 of 8,000 tokens, 1.75 USD');
+    });
     await set(room, { unset: 'thread_budget' });
     if (room.chat.platform !== 'discord') return;
     const footer = expect.stringMatching(/^done · .+ · \d+ s · 0\.25 USD$/);
