@@ -61,10 +61,13 @@ export class Errand {
     this.allowAll = order.allowAll;
     this.choices = order.choices;
     const { past } = parts.page;
-    const count = (kind: Note['kind']): number => past.filter((note) => note.kind === kind).length;
+    // A turn that got as far as a question is not what took the host down before that.
+    const lately = past.slice(past.findLastIndex((note) => note.kind === 'asked') + 1);
+    const count = (kind: Note['kind']): number =>
+      lately.filter((note) => note.kind === kind).length;
     this.sessionId = past.findLast((note) => note.kind === 'sent')?.sessionId;
-    this.#worked = count('worked') > 0;
-    this.#crashes = count('began') - count('paused') - count('answered');
+    this.#worked = past.some((note) => note.kind === 'worked');
+    this.#crashes = count('began') - count('paused');
   }
 
   /** The session that it holds right now. */
@@ -195,6 +198,7 @@ export class Errand {
     const { shown, overflow } = fitToCard(permission);
     if (overflow) show(overflow);
     show({ kind: 'break' });
+    this.#parts.page.note({ kind: 'asked' });
     const question = { id: randomUUID(), askedAt: Date.now(), ...shown, fingerprint, choices };
     return questions.ask(question, withdrawn);
   }

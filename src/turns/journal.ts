@@ -13,6 +13,8 @@ const Note = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('sent'), sessionId: z.string() }),
   /** The agent has shown that it has the prompt. */
   z.object({ kind: z.literal('worked') }),
+  /** The agent has asked a person. */
+  z.object({ kind: z.literal('asked') }),
   /** The agent was ended on purpose, so this is not a crash. */
   z.object({ kind: z.literal('paused') }),
   /** Written before an answer is passed on, so that none is applied twice. */
