@@ -86,7 +86,7 @@ test('a worker that runs apart gives its agents and a masked log, until it is aw
   await bridge.on('slack').mention(`Apart ${KEY}\n!tool read ${KEY}\n!say done`).shows('done');
   const [{ key, host }] = await until(async () => {
     const { rows } = await api('threads?search=apart');
-    return rows[0]?.host && rows[0].state === 'idle' && rows;
+    return Boolean(rows[0]?.host) && rows[0].state === 'idle' && rows;
   });
   const [thread, log] = await Promise.all([api(`threads/${key}`), api(`threads/${key}/log`)]);
   expect(thread.turns).toMatchObject([{ end: { ending: 'finished' } }]);
