@@ -6,7 +6,7 @@ import { Books } from '../../src/temporal/usage.ts';
 import { startBrowser, type Browser } from '../support/browser.ts';
 import { prepareBridge, type Bridge } from '../support/conversation.ts';
 import { describeNeeding } from '../support/programs.ts';
-import { until } from '../support/until.ts';
+import { found } from '../support/until.ts';
 import { connect, SIGNED } from '../workflows-timers/clock.ts';
 
 const TIMEOUT_MS = 120_000;
@@ -64,7 +64,7 @@ describeNeeding(['chromium'], 'the console’s pages, in Chromium', () => {
     );
   }
   const audited = (msg: string) =>
-    until(() => bridge.longthread.log.find((line) => line.via === 'console' && line.msg === msg));
+    found(() => bridge.longthread.log.find((line) => line.via === 'console' && line.msg === msg));
 
   on('Threads', 'threads appear live, with those that wait for a person first', async (page) => {
     await shows(page, 'No threads yet');
