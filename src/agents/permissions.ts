@@ -13,6 +13,8 @@ export interface PermissionRequest {
   /** Equal for the same action asked again, even by a new process, and for no other action. */
   fingerprint: string;
   choices: Choice[];
+  /** The answer may be typed. It then comes back as `TYPED` and the words, in place of an id. */
+  takesText?: boolean;
 }
 
 interface Choice {

@@ -15,7 +15,8 @@ export type { TurnHandlers };
 
 export type Outcome =
   | { kind: 'finished' | 'refused' | 'token-limit' | 'request-limit' | 'cancelled' }
-  | { kind: 'failed'; reason: string };
+  | { kind: 'failed'; reason: string }
+  | { kind: 'limited'; reason: string; resetAt?: number };
 
 /** https://agentclientprotocol.com/protocol/prompt-turn#stop-reasons */
 const OUTCOMES: Record<StopReason, Outcome> = {

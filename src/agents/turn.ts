@@ -1,4 +1,5 @@
 import type * as acp from '@agentclientprotocol/sdk';
+import type { Upload } from '../chat/post.ts';
 import type { Update } from '../reply/updates.ts';
 import type { Connection } from './connection.ts';
 import { present, type Ask, type PermissionRequest } from './permissions.ts';
@@ -8,6 +9,8 @@ export interface TurnHandlers {
   onUpdate(update: Update): void;
   /** Resolves with a choice's id, or undefined for cancelled. `signal` withdraws the request. */
   onPermission(request: PermissionRequest, signal: AbortSignal): Promise<string | undefined>;
+  /** The agent has put an image in its answer. */
+  onImage?(image: Upload): void;
   /** The session's `usage` may have changed. */
   onUsage?(): void;
   /** The policy `allow` or `deny` answered a request. */

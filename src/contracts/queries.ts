@@ -3,18 +3,21 @@ import type { ThreadRef } from '../chat/places.ts';
 import type { ProjectBrief } from './project-brief.ts';
 import type { SessionFacts } from './turn.ts';
 import type { Spend } from './usage.ts';
+import type { ListedWait } from './waits.ts';
 
 /** A thread at a glance. It is also the workflow's memo, which lists return. */
 export interface ThreadSummary {
   title: string;
   agent: string;
-  state: 'idle' | 'working' | 'asking' | 'sleeping';
+  state: 'idle' | 'working' | 'asking' | 'waiting' | 'sleeping';
   host: string | undefined;
   sessionId: string | undefined;
   thread: ThreadRef;
   /** Its project's name. */
   project: string | undefined;
   waiting: number;
+  /** Soonest first. */
+  waits: ListedWait[];
   /** Of the turns that have ended. `costInWords` shows it. */
   cost: Spend | undefined;
 }

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { Person } from '../chat/places.ts';
 import { ProjectBrief } from './project-brief.ts';
 import { Prompt } from './turn.ts';
+import { Wait } from './waits.ts';
 
 /** The settings that a thread goes by. Each prompt brings the present ones. */
 export const ThreadRules = z.object({
@@ -26,7 +27,9 @@ export type ThreadRules = z.infer<typeof ThreadRules>;
 const event = z.object({ eventId: z.string(), at: z.number() });
 
 /** A signal whose sender will come back, with this ticket, to ask what became of it. */
-const request = event.extend({ by: Person, ticket: z.string().optional() });
+const ticketed = event.extend({ ticket: z.string().optional() });
+
+const request = ticketed.extend({ by: Person });
 
 /** An entry from one of this agent's lists. */
 const picked = request.extend({ agent: z.string(), value: z.string(), name: z.string() });
@@ -62,6 +65,21 @@ export const Signal = z.discriminatedUnion('kind', [
     /** `allow`, `deny`, `allow-all`, or the position of a choice. */
     pick: z.string(),
   }),
+  /** The answer to a question that is no approval: the position of a choice, or typed words. */
+  request.extend({
+    kind: z.literal('reply'),
+    questionId: z.string(),
+    pick: z.string(),
+    text: z.string().optional(),
+  }),
+  /** From the agent's tool, in this turn. A receipt with text is a refusal. */
+  ticketed.extend({ kind: z.literal('wait'), turnId: z.string(), wait: Wait }),
+  /** The POST that a wait was for. A receipt with text is a refusal. */
+  ticketed.extend({ kind: z.literal('happened'), waitId: z.string(), body: z.string() }),
+  /** Cancels one of the thread's listed waits. */
+  request.extend({ kind: z.literal('unwait'), waitId: z.string() }),
+  /** Goes on with the turn that a usage limit has parked: now, and with `agent` if one is named. */
+  request.extend({ kind: z.literal('unpark'), waitId: z.string(), agent: z.string().optional() }),
   /** Run or Skip, for a prompt that arrived late. */
   request.extend({ kind: z.literal('release'), messageId: z.string(), run: z.boolean() }),
   /** Raise the budget, on the card with this key. */
@@ -73,3 +91,4 @@ export const Signal = z.discriminatedUnion('kind', [
 export type Signal = z.infer<typeof Signal>;
 export type SignalOf<Kind extends Signal['kind']> = Extract<Signal, { kind: Kind }>;
 export type Request = Extract<Signal, { by: Person }>;
+export type Ticketed = Request | SignalOf<'wait' | 'happened'>;

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { Attachment, MessageRef, Person, ThreadRef } from '../chat/places.ts';
 import { ProjectBrief } from './project-brief.ts';
 import { Gauge, Spend } from './usage.ts';
+import { Limit, Wakening } from './waits.ts';
 
 /** One chat message for the agent. */
 export const Prompt = z.object({
@@ -13,12 +14,14 @@ export const Prompt = z.object({
   attachments: z.array(Attachment).optional(),
   /** It came with a command, so `message` names nothing that the chat shows. */
   unposted: z.boolean().optional(),
+  /** A wait has ended. `sender` is then the person for whom the agent was working. */
+  woken: Wakening.optional(),
 });
 export type Prompt = z.infer<typeof Prompt>;
 
 /** Whether this is one of the agent's own commands, which must reach it as typed and alone. */
 export function isAgentCommand(prompt: Prompt): boolean {
-  return prompt.text.startsWith('/');
+  return !prompt.woken && prompt.text.startsWith('/');
 }
 
 export const Choice = z.object({
@@ -28,10 +31,15 @@ export const Choice = z.object({
 });
 export type Choice = z.infer<typeof Choice>;
 
+/** The id of a choice that a person has typed is this, followed by their words. */
+export const TYPED = 'typed:';
+
+/** The id of the choice that stands in when a person writes a message instead of answering. */
+export const PASSED_OVER = 'passed-over';
+
 /** Something that the agent asks a person. */
 export const Question = z.object({
   id: z.string(),
-  askedAt: z.number(),
   /** When its card went out. */
   shownAt: z.number().optional(),
   title: z.string(),
@@ -39,6 +47,8 @@ export const Question = z.object({
   /** Equal for the same action when a new process asks again, and for no other action. */
   fingerprint: z.string(),
   choices: z.array(Choice),
+  /** The answer may be typed into a form. */
+  takesText: z.boolean().optional(),
   answer: z
     .object({
       choice: Choice,
@@ -91,6 +101,8 @@ export const TurnOrder = Workplace.extend({
   agent: z.string(),
   /** The agent that had the thread before this turn, if it was another. */
   predecessor: z.string().optional(),
+  /** The agent had begun these prompts when a usage limit stopped it. */
+  resumes: z.boolean().optional(),
   sessionId: z.string().optional(),
   gauge: Gauge.optional(),
   /** The dollars that are left of the thread's budget, if it has one. */
@@ -128,6 +140,7 @@ export const EndReport = Progress.extend({
   spentToday: z.number().optional(),
   /** A budget kept the turn from starting, or stopped it on its way. */
   overBudget: z.enum(['unstarted', 'stopped']).optional(),
+  limit: Limit.optional(),
   /** The ids of the hurried messages that the agent got in this turn. */
   steered: z.array(z.string()).optional(),
 });

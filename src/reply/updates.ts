@@ -33,5 +33,7 @@ export const Ending = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('stopped'), by: z.string() }),
   /** `reason` is plain text that names the cause and what to do next. */
   z.object({ kind: z.literal('failed'), reason: z.string() }),
+  /** A rate or usage limit, in the agent's words. `resetAt` is when it ends, if the agent said. */
+  z.object({ kind: z.literal('limited'), reason: z.string(), resetAt: z.number().optional() }),
 ]);
 export type Ending = z.infer<typeof Ending>;

@@ -19,6 +19,8 @@ export function endingNotice(ending: Ending, hasAnswer: boolean): string | undef
       return 'The agent reached its limit of requests for one turn. Say "continue" to go on.';
     case 'stopped':
       return `Stopped by ${ending.by}.`;
+    case 'limited':
+      return `The agent reached a usage limit. ${ending.reason}`.trim();
     case 'failed':
       return ending.reason.trim() || 'The turn failed. Send a message to try again.';
   }

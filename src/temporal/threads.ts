@@ -11,7 +11,7 @@ import { ThreadRef } from '../chat/places.ts';
 import { sharedQueue, threadWorkflowId } from '../contracts/ids.ts';
 import { inquireUpdate, progressUpdate, type Finding, type Inquiry } from '../contracts/inquiry.ts';
 import { receiptQuery, statusQuery, type ThreadStatus } from '../contracts/queries.ts';
-import type { Request, Signal } from '../contracts/signals.ts';
+import type { Signal, Ticketed } from '../contracts/signals.ts';
 import type { NewThread } from '../contracts/thread-state.ts';
 import type { Progress } from '../contracts/turn.ts';
 import { throughOutage } from './outage.ts';
@@ -81,7 +81,7 @@ export class Threads {
   }
 
   /** Signals the thread and asks what came of it. A repeat of an earlier event has no text. */
-  async request(thread: ThreadRef, request: Request): Promise<Receipt> {
+  async request(thread: ThreadRef, request: Ticketed): Promise<Receipt> {
     const ticket = randomUUID();
     if (!(await this.tell(thread, { ...request, ticket }))) return { kind: 'no-thread' };
     try {

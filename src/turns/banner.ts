@@ -12,6 +12,7 @@ const STATUS: Record<Ending['kind'], string> = {
   'request-limit': 'cut short',
   stopped: 'stopped',
   failed: 'failed',
+  limited: 'usage limit',
 };
 
 /** Who speaks in a project's thread. Other threads have no banner. */

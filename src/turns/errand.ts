@@ -199,7 +199,7 @@ export class Errand {
     if (overflow) show(overflow);
     show({ kind: 'break' });
     this.#parts.page.note({ kind: 'asked' });
-    const question = { id: randomUUID(), askedAt: Date.now(), ...shown, fingerprint, choices };
+    const question = { id: randomUUID(), ...shown, fingerprint, choices };
     return questions.ask(question, withdrawn);
   }
 

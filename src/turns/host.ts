@@ -9,6 +9,7 @@ import type { ProjectBrief } from '../contracts/project-brief.ts';
 import type { Progress, TurnOrder, TurnReport } from '../contracts/turn.ts';
 import type { Workspaces } from '../workspaces/index.ts';
 import { Accounts, type AccountsParts } from './accounts.ts';
+import type { Desk } from './desk.ts';
 import type { DisplayParts } from './display.ts';
 import { Lists } from './lists.ts';
 import { Turn } from './turn.ts';
@@ -109,6 +110,12 @@ export class Host implements AsyncDisposable {
 
   progressOf(turnId: string): Progress {
     return this.#running.get(turnId)?.turn.progress ?? {};
+  }
+
+  /** The desk of the thread with this key, while its agent is at work. */
+  deskOf(thread: string): Desk | undefined {
+    const turns = this.#running.values().filter(({ order }) => threadKey(order.thread) === thread);
+    return turns.map(({ turn }) => turn.desk).find(Boolean);
   }
 
   async closeSession(thread: ThreadRef): Promise<void> {

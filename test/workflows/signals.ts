@@ -47,11 +47,10 @@ export function signal<Kind extends Signal['kind']>(
   return { kind, eventId, ticket: eventId, at: Date.now(), by: alice, ...fields } as never;
 }
 
-export function question(id: string, askedAt = Date.now() - 1): Question {
+export function question(id: string, shownAt = Date.now() - 1): Question {
   return {
     id,
-    askedAt,
-    shownAt: askedAt,
+    shownAt,
     title: `Run ${id}`,
     detail: { text: `touch ${id}` },
     fingerprint: `print-${id}`,

@@ -23,6 +23,7 @@ export function summary(state: ThreadState, rested = false): ThreadSummary {
     project: projectOf(state)?.name,
     // A prompt that runs at once is not worth a change of the memo.
     waiting: (state.turn ?? state.pause) ? stillWaiting(state).length : 0,
+    waits: [],
     cost: state.spend,
   };
 }
