@@ -8,9 +8,10 @@ import { SESSION } from './session/index.ts';
 import { synopsis } from './synopsis.ts';
 import { TURN } from './turn.ts';
 import { COST } from './usage.ts';
+import { WAITS } from './waits.ts';
 import { WORKSPACE } from './workspace.ts';
 
-const FEATURES = [TURN, SESSION, REMINDERS, EXPORT, AUTH, PROJECTS, WORKSPACE, COST];
+const FEATURES = [TURN, WAITS, SESSION, REMINDERS, EXPORT, AUTH, PROJECTS, WORKSPACE, COST];
 
 export const HELP: Command = {
   name: 'help',

@@ -3,9 +3,9 @@ import type { ThreadRef } from '../chat/places.ts';
 import { plain, type Block } from '../chat/post.ts';
 import { buttonId } from '../contracts/buttons.ts';
 import { REMINDER_SLOTS } from '../contracts/reminder.ts';
-import { clip } from '../reply/fit.ts';
 import { Reminders } from '../temporal/reminders.ts';
 import type { Answer, Call, Feature } from './command.ts';
+import { dueList, when } from './due-list.ts';
 import { reminderPosts } from './reminder-posts.ts';
 import {
   parseReminder,
@@ -80,15 +80,10 @@ async function list(call: Call, news: Block[] = []): Promise<Answer> {
   if (active.length === 0) {
     return { blocks: [...news, { kind: 'text', text: 'You have no reminders. Use /remind.' }] };
   }
-  const { format } = call.chat;
-  // One share more than there are reminders, for the news.
-  const share = format.capacity / (active.length + 1);
-  const entries = active.flatMap(({ dueAt, text }, index): Block[] => {
-    const heading: Block = { kind: 'text', text: `Reminder ${index + 1}, ${when(dueAt)}:` };
-    const fits = (start: string): boolean =>
-      format.measure(heading) + format.measure({ kind: 'quote', text: start }) <= share;
-    return [heading, { kind: 'quote', text: clip(text, fits) }];
-  });
+  const entries = dueList(
+    call.chat.format,
+    active.map(({ dueAt, text }, index) => ({ name: `Reminder ${index + 1},`, dueAt, text })),
+  );
   const buttons = active.map(({ slot, runId }, index) => ({
     id: buttonId('unremind', String(slot), runId),
     label: `Cancel ${index + 1}`,
@@ -106,13 +101,4 @@ async function cancel(call: Call, slot: number, runId: string): Promise<Answer> 
 /** Only ever the sender's own, so nobody can list or cancel another's. */
 function remindersOf({ temporal, platform, sender }: Call): Reminders {
   return new Reminders(temporal, { platform, userId: sender.id });
-}
-
-/** Such as "in 1h 30m (2030-01-31 09:00 UTC)". */
-function when(dueAt: number): string {
-  const left = Math.round((dueAt - Date.now()) / 60_000);
-  const parts = { d: Math.floor(left / 1440), h: Math.floor(left / 60) % 24, m: left % 60 };
-  const span = Object.entries(parts).flatMap(([unit, count]) => (count > 0 ? count + unit : []));
-  const time = new Date(dueAt).toISOString().slice(0, 16).replace('T', ' ');
-  return `in ${span.join(' ') || 'a moment'} (${time} UTC)`;
 }

@@ -17,12 +17,13 @@ export const TURN: Feature = {
   commands: [
     {
       name: 'cancel',
-      description: 'Stop the running turn. Waiting messages are kept.',
+      description:
+        'Stop the running turn, or else all that the agent waits for. Waiting messages are kept.',
       ...signalling('prompter', { kind: 'cancel' }),
     },
     bare({
       name: 'reset',
-      description: 'Stop, drop waiting messages and start a new session.',
+      description: 'Stop, drop waits and waiting messages, and start a new session.',
       ...signalling('prompter', { kind: 'reset' }),
     }),
     bare({

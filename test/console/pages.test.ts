@@ -135,7 +135,7 @@ describeNeeding(['chromium'], 'the console’s pages, in Chromium', () => {
     await link(page, 'https://example.com/device').waitFor();
   });
 
-  on('Reminders', 'a reminder can be cancelled, and a schedule paused and run', async (page) => {
+  on('Timers', 'a reminder can be cancelled, and a schedule paused and run', async (page) => {
     await shows(page, 'No reminder is set');
     const { chat, users } = bridge.on('discord');
     const values = { targets: `<@${users.bob}>`, message: 'Review the release', delay: '2h' };

@@ -7,10 +7,11 @@ import type { ThreadStatus } from '../../contracts/queries.ts';
 import { costInWords, dollars, spendInWords, sum } from '../../contracts/usage.ts';
 import type { Answer, Call, Command } from '../command.ts';
 import { NO_THREAD } from '../signalling.ts';
+import { waitList } from '../waits.ts';
 
 export const OVERVIEW: Command = {
   name: 'session',
-  description: 'Show this thread’s agent, model, queue and usage, with Stop and Restart.',
+  description: 'Show this thread’s agent, model, queue, waits and usage, with Stop and Restart.',
   role: 'prompter',
   async run(call) {
     const { thread, threads, log } = call;
@@ -52,13 +53,15 @@ function overview(call: Call, status: ThreadStatus): Answer {
     Budget: status.budget && dollars(status.budget),
   };
   const lines = Object.entries(rows).flatMap(([name, value]) => (value ? `${name}: ${value}` : []));
+  const waits = waitList(call.chat.format, status.waits);
   return {
     blocks: [
       { kind: 'text', text: lines.join('\n') },
+      ...waits.blocks,
       ...inTerminal(status, agent),
       ...inTemporal(call, status.thread),
     ],
-    buttons: buttons(status),
+    buttons: [...buttons(status), ...waits.buttons],
   };
 }
 

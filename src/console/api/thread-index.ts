@@ -5,18 +5,20 @@ import { ThreadRef } from '../../chat/places.ts';
 import { threadKey } from '../../contracts/ids.ts';
 import { SEARCH_ATTRIBUTES } from '../../contracts/search-attributes.ts';
 import { Spend } from '../../contracts/usage.ts';
+import { Wait } from '../../contracts/waits.ts';
 import type { TemporalAccess } from '../../temporal/threads.ts';
-import type { ThreadPage, ThreadRow } from './wire.ts';
+import type { ThreadPage, ThreadRow, WaitingThreads } from './wire.ts';
 
 const PAGE_SIZE = 50;
 const MOST_ACTIVE = 500;
+const MOST_WAITING = 100;
 const FIRST_WAIT_MS = 500;
 /** The pause after reading all threads grows with their number: five minutes for 10,000. */
 const REST_MS_PER_THREAD = 30;
 /** https://grpc.io/docs/guides/status-codes/ */
 const INVALID_ARGUMENT = 3;
 
-const STATES = ['asking', 'working', 'idle', 'sleeping'] as const;
+const STATES = ['asking', 'working', 'waiting', 'idle', 'sleeping'] as const;
 
 const Memo = z.object({
   thread: ThreadRef,
@@ -26,6 +28,9 @@ const Memo = z.object({
   host: z.string().optional(),
   project: z.string().optional(),
   waiting: z.number().optional(),
+  waits: Wait.extend({ kind: z.enum(['time', 'event', 'limit']) })
+    .array()
+    .default([]),
   cost: Spend.optional(),
 });
 
@@ -61,19 +66,40 @@ export class ThreadIndex {
   }
 
   async page(search: string, wanted: number): Promise<ThreadPage> {
+    await this.#refresh();
+    await this.#readAgain(this.#select(search, wanted).entries);
+    const { entries, ...counts } = this.#select(search, wanted);
+    return { ...counts, rows: entries.map(({ row }) => row), isComplete: this.#isComplete };
+  }
+
+  /** The threads whose waits end soonest. */
+  async waiting(): Promise<WaitingThreads> {
+    const soonest = ({ row }: Entry): number => row.waits[0]?.until ?? 0;
+    const all = (): Entry[] =>
+      [...this.#entries.values()].filter(soonest).sort((a, b) => soonest(a) - soonest(b));
+    await this.#refresh();
+    await this.#readAgain(all().slice(0, MOST_WAITING));
+    const found = all();
+    return {
+      rows: found.slice(0, MOST_WAITING).map(({ row }) => row),
+      isComplete: this.#isComplete && found.length <= MOST_WAITING,
+    };
+  }
+
+  async #refresh(): Promise<void> {
     const scan = this.#scanIfDue();
     await Promise.all([
       this.#readActive(),
       this.#read('', PAGE_SIZE),
       this.#isComplete || Promise.race([scan, wait(FIRST_WAIT_MS, this.#access.closing)]),
     ]);
-    const shown = this.#select(search, wanted).entries.map(({ id }) => id);
-    if (shown.length > 0) {
-      const ids = shown.map((id) => JSON.stringify(id)).join(', ');
-      this.#forget(shown, await this.#read(`AND WorkflowId IN (${ids})`));
-    }
-    const { entries, ...counts } = this.#select(search, wanted);
-    return { ...counts, rows: entries.map(({ row }) => row), isComplete: this.#isComplete };
+  }
+
+  async #readAgain(entries: Entry[]): Promise<void> {
+    if (entries.length === 0) return;
+    const ids = entries.map(({ id }) => id);
+    const list = ids.map((id) => JSON.stringify(id)).join(', ');
+    this.#forget(ids, await this.#read(`AND WorkflowId IN (${list})`));
   }
 
   #select(
@@ -112,7 +138,9 @@ export class ThreadIndex {
     const { name } = SEARCH_ATTRIBUTES.state;
     try {
       await Promise.all(
-        ['asking', 'working'].map((state) => this.#read(`AND ${name} = '${state}'`, MOST_ACTIVE)),
+        ['asking', 'working', 'waiting'].map((state) =>
+          this.#read(`AND ${name} = '${state}'`, MOST_ACTIVE),
+        ),
       );
     } catch (error) {
       // A server without our search attribute refuses the query. The next scan finds them.

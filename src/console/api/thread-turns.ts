@@ -88,11 +88,16 @@ async function turnsIn(events: Events, client: Client, workflowId: string): Prom
 }
 
 function rowOf({ id, agent, startedAt, prompts }: TurnOrder): TurnRow {
-  const said = prompts.map(({ sender, text }) => ({
+  const said = prompts.map(({ sender, text, woken }) => ({
     sender: sender.displayName,
-    text: text.length > MOST.promptCharacters ? `${text.slice(0, MOST.promptCharacters)}…` : text,
+    text: excerpt(text),
+    woken: woken?.cause === 'event' ? { ...woken, body: excerpt(woken.body) } : woken,
   }));
   return { id, agent, startedAt, prompts: said, questions: [] };
+}
+
+function excerpt(text: string): string {
+  return text.length > MOST.promptCharacters ? `${text.slice(0, MOST.promptCharacters)}…` : text;
 }
 
 /** Answered questions stay on record. An open one that is left out was withdrawn. */

@@ -4,6 +4,7 @@ import type { Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import { z } from 'zod';
 import type { ThreadRef } from '../../chat/places.ts';
+import { LIMITS } from '../../contracts/limits.ts';
 import { askHost } from '../../temporal/hosts.ts';
 import { audit, temporalApi, type ApiParts } from './parts.ts';
 import { readMemo, ThreadIndex } from './thread-index.ts';
@@ -16,10 +17,17 @@ const Search = z.object({
 });
 const Key = z.string().max(200);
 
-/** Each names what was on the screen, so that a late click cannot hit the next turn or question. */
+/** Each names what was on the screen, so that a late click cannot hit the next turn, question or wait. */
 const Wish = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('cancel'), turnId: Key }),
   z.object({ kind: z.literal('decision'), questionId: Key, pick: Key }),
+  z.object({
+    kind: z.literal('reply'),
+    questionId: Key,
+    pick: Key,
+    text: z.string().trim().min(1).max(LIMITS.quoteCharacters).optional(),
+  }),
+  z.object({ kind: z.literal('unwait'), waitId: Key }),
   z.object({ kind: z.literal('reset') }),
 ]);
 
@@ -52,6 +60,7 @@ export function threadsApi(parts: ApiParts): Hono {
       const { search, page } = Search.parse(c.req.query());
       return c.json(masked(await index.page(search, page)));
     })
+    .get('/waiting', async (c) => c.json(masked(await index.waiting())))
     .get('/:key', async (c) => {
       const { id, row } = await find(c.req.param('key'));
       const ui = (settings.temporal.ui_url ?? parts.temporalUi)?.replace(/\/$/, '');

@@ -1,18 +1,21 @@
 // What the pages and their APIs say to each other. Types only, so that both sides can import it.
 import type { HostReport } from '../../contracts/hosts.ts';
+import type { ThreadSummary } from '../../contracts/queries.ts';
 import type { Question } from '../../contracts/turn.ts';
 import type { Spend } from '../../contracts/usage.ts';
+import type { ListedWait, Wakening } from '../../contracts/waits.ts';
 
 export interface ThreadRow {
   /** The platform, a colon and the thread's id. */
   key: string;
   platform: string;
   title: string;
-  state: 'asking' | 'working' | 'idle' | 'sleeping';
+  state: ThreadSummary['state'];
   agent?: string;
   project?: string;
   host?: string;
   waiting?: number;
+  waits: ListedWait[];
   cost?: Spend;
 }
 
@@ -31,7 +34,8 @@ export interface TurnRow {
   id: string;
   agent: string;
   startedAt: number;
-  prompts: { sender: string; text: string }[];
+  /** With `woken`, no person wrote the text: it is the agent's own note. */
+  prompts: { sender: string; text: string; woken?: Wakening }[];
   /** Those that are open, and those that have an answer. */
   questions: Question[];
   stoppedBy?: string;
@@ -42,6 +46,11 @@ export interface ThreadDetail extends ThreadRow {
   /** Newest first. */
   turns: TurnRow[];
   temporalLink?: string;
+}
+
+export interface WaitingThreads {
+  rows: ThreadRow[];
+  isComplete: boolean;
 }
 
 export interface AgentsView {

@@ -19,6 +19,6 @@ export const PAGES: Page[] = [
   { name: 'chat', label: 'Chat', icon: 'chat', View: ChatPage },
   { name: 'threads', label: 'Threads', icon: 'list', View: ThreadsPage },
   { name: 'agents', label: 'Agents', icon: 'chip', View: AgentsPage },
-  { name: 'timers', label: 'Reminders', icon: 'bell', View: TimersPage },
+  { name: 'timers', label: 'Timers', icon: 'bell', View: TimersPage },
   { name: 'usage', label: 'Usage', icon: 'chart', View: UsagePage },
 ];

@@ -1,21 +1,14 @@
 import './threads.css';
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { ThreadPage, ThreadRow } from '../../api/wire.ts';
+import type { ThreadPage } from '../../api/wire.ts';
 import { counted } from '../design/format.ts';
 import { Frame } from '../design/frame.tsx';
 import { Empty } from '../design/states.tsx';
-import { Table, type Column } from '../design/table.tsx';
+import { Table } from '../design/table.tsx';
 import { useLive } from '../live.ts';
-import { FACTS } from './columns.tsx';
+import { FACTS, TITLE } from './columns.tsx';
 import { ThreadView } from './thread.tsx';
-
-const TITLE: Column<ThreadRow> = {
-  name: 'Thread',
-  cell: ({ key, title }) => (
-    <a href={`#/threads/${encodeURIComponent(key)}`}>{title || 'Untitled'}</a>
-  ),
-};
 
 interface Place {
   search: string;

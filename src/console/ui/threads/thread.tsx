@@ -7,9 +7,10 @@ import { Problem } from '../design/states.tsx';
 import { useActions, useLive, type Live } from '../live.ts';
 import { FACTS } from './columns.tsx';
 import { Turn } from './turn.tsx';
+import { Waits } from './waits.tsx';
 
 const RESET =
-  'Reset this thread? Its turn stops, waiting messages are dropped, and the agent starts afresh.';
+  'Reset this thread? Its turn stops, its waits and waiting messages are dropped, and the agent starts afresh.';
 
 export function ThreadView({ path }: { path: string }): VNode {
   const live = useLive<ThreadDetail>(path, 2_000);
@@ -51,6 +52,12 @@ export function ThreadView({ path }: { path: string }): VNode {
               </div>
             ))}
           </dl>
+          {thread.waits.length > 0 && (
+            <section>
+              <h2>Waits</h2>
+              <Waits threads={[thread]} actions={actions} />
+            </section>
+          )}
           <section aria-label="Turns">
             <h2>Turns</h2>
             {thread.state === 'asking' && !running && (
@@ -64,7 +71,7 @@ export function ThreadView({ path }: { path: string }): VNode {
                 turn={turn}
                 isRunning={turn === running}
                 log={log.data ?? []}
-                decide={(questionId, pick) => send({ kind: 'decision', questionId, pick })}
+                send={send}
               />
             ))}
             {thread.turns.length === 0 && (

@@ -1,19 +1,28 @@
 import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
 import type { LogLine } from '../../../contracts/hosts.ts';
 import type { Question } from '../../../contracts/turn.ts';
+import type { Wakening } from '../../../contracts/waits.ts';
 import type { TurnRow } from '../../api/wire.ts';
+import { TextForm } from '../chat/controls.tsx';
 import { StateBadge } from '../chat/thread-list.tsx';
 import { counted, moment } from '../design/format.ts';
 
-type Decide = (questionId: string, pick: string) => void;
+type Send = (wish: object) => void;
+
+const WOKEN: Record<Wakening['cause'], string> = {
+  time: 'Woke at the time that it had set',
+  event: 'Woken by an event',
+  timeout: 'Woke because no event came in time',
+};
 
 export function Turn(props: {
   turn: TurnRow;
   isRunning: boolean;
   log: LogLine[];
-  decide: Decide;
+  send: Send;
 }): VNode {
-  const { turn, isRunning, log, decide } = props;
+  const { turn, isRunning, log, send } = props;
   const { end, stoppedBy, questions } = turn;
   // A call is logged again when its title changes.
   const calls = new Map(
@@ -36,10 +45,8 @@ export function Turn(props: {
           </span>
         )}
       </div>
-      {turn.prompts.map(({ sender, text }, index) => (
-        <p key={index} class="said">
-          <strong>{sender}</strong> {text}
-        </p>
+      {turn.prompts.map((prompt, index) => (
+        <Prompt key={index} {...prompt} />
       ))}
       {calls.size > 0 && (
         <details open={isRunning}>
@@ -57,15 +64,35 @@ export function Turn(props: {
             {question.title}: {question.answer.by.displayName} chose {question.answer.choice.label}
           </p>
         ) : (
-          isRunning && <Asking key={question.id} question={question} decide={decide} />
+          isRunning && <Asking key={question.id} question={question} send={send} />
         ),
       )}
     </article>
   );
 }
 
-function Asking({ question, decide }: { question: Question; decide: Decide }): VNode {
-  const { id, title, detail, choices } = question;
+function Prompt({ sender, text, woken }: TurnRow['prompts'][number]): VNode {
+  if (!woken) {
+    return (
+      <p class="said">
+        <strong>{sender}</strong> {text}
+      </p>
+    );
+  }
+  return (
+    <>
+      <p class="said muted">
+        <em>{WOKEN[woken.cause]}.</em> Its note: {text}
+      </p>
+      {woken.cause === 'event' && woken.body && <pre>{revealed(woken.body)}</pre>}
+    </>
+  );
+}
+
+function Asking({ question, send }: { question: Question; send: Send }): VNode {
+  const { id: questionId, title, detail, choices, takesText } = question;
+  const [isTyping, setTyping] = useState(false);
+  const kind = question.isQuestion ? 'reply' : 'decision';
   return (
     <div class="turn-question" role="group" aria-label="The agent asks">
       <strong>{revealed(title)}</strong>
@@ -78,12 +105,26 @@ function Asking({ question, decide }: { question: Question; decide: Decide }): V
           <button
             key={position}
             class={`button ${effect === 'allow' ? 'primary' : ''}`}
-            onClick={() => decide(id, String(position))}
+            onClick={() => send({ kind, questionId, pick: String(position) })}
           >
-            {{ allow: 'Allow once', deny: 'Deny', answer: label }[effect]}
+            {{ allow: 'Allow once', deny: label, answer: label }[effect]}
           </button>
         ))}
+        {takesText && (
+          <button class="button" onClick={() => setTyping(true)}>
+            Type an answer
+          </button>
+        )}
       </div>
+      {isTyping && (
+        <TextForm
+          label="Your answer"
+          action="Submit"
+          isBusy={false}
+          onSubmit={(text) => send({ kind: 'reply', questionId, pick: 'typed', text })}
+          onCancel={() => setTyping(false)}
+        />
+      )}
     </div>
   );
 }

@@ -1,19 +1,29 @@
 import type { VNode } from 'preact';
-import type { ReminderRow, ScheduleRow, TimersView } from '../../api/wire.ts';
+import type { ReminderRow, ScheduleRow, TimersView, WaitingThreads } from '../../api/wire.ts';
 import { moment } from '../design/format.ts';
 import { Frame, Result } from '../design/frame.tsx';
-import { Empty } from '../design/states.tsx';
+import { Empty, Problem } from '../design/states.tsx';
 import { Table, type Column } from '../design/table.tsx';
 import { useActions, useLive, type Actions } from '../live.ts';
+import { Waits } from '../threads/waits.tsx';
 
 export function TimersPage(): VNode {
   const live = useLive<TimersView>('timers', 3_000);
-  const actions = useActions(live.refresh);
+  const waiting = useLive<WaitingThreads>('threads/waiting', 3_000);
+  const actions = useActions(() => {
+    live.refresh();
+    waiting.refresh();
+  });
   return (
-    <Frame title="Reminders and schedules" live={live}>
+    <Frame title="Timers" live={live}>
       {({ reminders, hasMoreReminders, schedules }) => (
         <>
           <Result of={actions} />
+          <section>
+            <h2>Agents that wait</h2>
+            <Problem>{waiting.problem}</Problem>
+            {waiting.data && <WaitingAgents {...waiting.data} actions={actions} />}
+          </section>
           <section>
             <h2>Reminders</h2>
             {reminders.length === 0 ? (
@@ -50,6 +60,28 @@ export function TimersPage(): VNode {
         </>
       )}
     </Frame>
+  );
+}
+
+function WaitingAgents({
+  rows,
+  isComplete,
+  actions,
+}: WaitingThreads & { actions: Actions }): VNode {
+  if (rows.length === 0 && isComplete) {
+    return (
+      <Empty icon="chip" title="No agent is waiting">
+        Ask one to check something again later, or to wait for your CI.
+      </Empty>
+    );
+  }
+  return (
+    <>
+      <Waits threads={rows} named actions={actions} />
+      {!isComplete && (
+        <p class="muted small">There may be more. Each thread’s page has all of its own.</p>
+      )}
+    </>
   );
 }
 
