@@ -2,6 +2,7 @@ import type { NewSessionRequest } from '@agentclientprotocol/sdk';
 import { findTrustFlag, type AgentSettings } from '../config/agent.ts';
 import type { Connection } from './connection.ts';
 import { AgentError } from './errors.ts';
+import { mcpServersOf } from './mcp-servers.ts';
 
 /** Where one thread departs from its agent's settings. */
 export interface Terms {
@@ -33,7 +34,7 @@ export function launchesAlike(a: AgentSettings, b: AgentSettings): boolean {
 /** https://agentclientprotocol.com/protocol/session-setup */
 export function sessionParams(connection: Connection, agent: Assignment): NewSessionRequest {
   const text = systemPromptOf(connection, agent);
-  const params = { cwd: agent.working_dir, mcpServers: [] };
+  const params = { cwd: agent.working_dir, mcpServers: mcpServersOf(connection) };
   if (!text) return params;
   return { ...params, systemPrompt: { mode: 'append', content: [{ type: 'text', text }] } };
 }

@@ -7,6 +7,7 @@ import { answerQuestions, CursorPlan, CursorQuestions, reviewPlan } from './curs
 import { AgentError, causeOf, hasCode } from './errors.ts';
 import type { Host } from './host.ts';
 import type { Ask } from './permissions.ts';
+import { alsoMasking } from './process-mask.ts';
 import { SessionState, standardise } from './session-state.ts';
 import { within } from './timing.ts';
 
@@ -27,6 +28,8 @@ export class Connection {
   readonly agent: AgentSettings;
   readonly host: Host;
   readonly process: AgentProcess;
+  /** What it shows to our MCP server. */
+  readonly token: string | undefined;
   /** With no listener, updates are dropped and requests are answered as cancelled. */
   listener?: Listener;
   /** The end of what the agent has replayed of people's prompts, if it has replayed any. */
@@ -37,10 +40,12 @@ export class Connection {
   readonly #states = new Map<string, SessionState>();
   #heardAt = 0;
 
-  constructor(agent: AgentSettings, host: Host) {
+  constructor(agent: AgentSettings, host: Host, token?: string) {
     this.agent = agent;
     this.host = host;
-    this.process = new AgentProcess(agent, host);
+    this.token = token;
+    const mask = token ? alsoMasking(host.mask, [token]) : host.mask;
+    this.process = new AgentProcess(agent, { ...host, mask });
     const ask: Ask = async (request, signal) => this.listener?.ask(request, signal);
     this.#acp = acp
       .client({ name: 'longthread' })

@@ -1,6 +1,7 @@
 import type { Logger } from 'pino';
 import type { AgentSettings } from '../config/agent.ts';
 import type { Mask } from '../config/mask.ts';
+import type { Credentials } from './credentials.ts';
 import type { Launch } from './launch.ts';
 import type { Timing } from './timing.ts';
 
@@ -16,5 +17,7 @@ export interface Host {
   stallMs: number;
   /** The ids of sessions that this run has made and never prompted, such as those of spares. */
   unprompted: Set<string>;
+  /** Our MCP server, and the names of the agents that were found unable to reach it. */
+  tools?: { url: string; credentials: Credentials; lackedBy: Set<string> };
   confine?: (agent: AgentSettings, launch: Launch) => Launch;
 }

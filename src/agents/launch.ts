@@ -37,11 +37,25 @@ export function environmentOf(agent: AgentSettings, bridge: NodeJS.ProcessEnv): 
     patterns.some((pattern) => matches(name, pattern)),
   );
   const passwords = (preset?.passwordEnv ?? []).map((name) => [name, randomBytes(24).toHex()]);
-  return {
+  return sparingLoopback({
     ...Object.fromEntries([...inherited, ...passwords]),
     ...(agent.permissions === 'allow' ? {} : preset?.ask?.env),
     ...agent.env,
-  };
+  });
+}
+
+/** Our tools are on loopback. A proxy could not reach them, and would be shown the token. */
+function sparingLoopback(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  if (!Object.keys(env).some((name) => /^(https?|all)_proxy$/i.test(name))) return env;
+  // Programs differ in which spelling they read, and `*` counts only when it stands alone.
+  const extended = (hosts = ''): string =>
+    hosts.trim() === '*'
+      ? hosts
+      : [...new Set([...hosts.split(/[\s,]+/), '127.0.0.1', 'localhost'])]
+          .filter(Boolean)
+          .join(',');
+  const { NO_PROXY: upper, no_proxy: lower } = env;
+  return { ...env, NO_PROXY: extended(upper || lower), no_proxy: extended(lower || upper) };
 }
 
 export function launchOf({ command, args, preset, permissions }: AgentSettings): Launch {

@@ -4,6 +4,7 @@ import { resolve } from 'node:path';
 import type { AgentSettings } from '../config/agent.ts';
 import type { PoolSettings } from '../config/settings.ts';
 import { assign, launchesAlike, type Assignment, type Terms } from './assignment.ts';
+import { Credentials } from './credentials.ts';
 import { AgentError } from './errors.ts';
 import type { Host } from './host.ts';
 import { prepare } from './launch.ts';
@@ -22,6 +23,8 @@ interface PoolOptions extends Pick<Host, 'env' | 'mask' | 'log' | 'confine'> {
   defaultAgent: string;
   settings: PoolSettings;
   stateDir: string;
+  /** Where our MCP server listens, on 127.0.0.1. Without it, agents get none of our tools. */
+  toolsUrl?: string;
   timing?: Partial<Timing>;
 }
 
@@ -46,6 +49,7 @@ interface Waiter extends PromiseWithResolvers<Lease> {
 
 /** The agent processes of one host: one for each thread, and spares that wait for the next. */
 export class Pool implements AsyncDisposable {
+  readonly credentials = new Credentials();
   readonly #options: PoolOptions;
   readonly #host: Host;
   readonly #seating: Seating;
@@ -59,7 +63,7 @@ export class Pool implements AsyncDisposable {
   #closed = false;
 
   constructor(options: PoolOptions) {
-    const { env, mask, log, confine, settings, stateDir } = options;
+    const { env, mask, log, confine, settings, stateDir, toolsUrl: url } = options;
     this.#options = options;
     this.#host = {
       env,
@@ -70,6 +74,7 @@ export class Pool implements AsyncDisposable {
       timing: { ...TIMING, ...options.timing },
       stallMs: Math.min(settings.stall_timeout_secs * 1000, LONGEST_TIMER_MS),
       unprompted: new Set(),
+      tools: url ? { url, credentials: this.credentials, lackedBy: new Set() } : undefined,
     };
     this.#seating = new Seating(this.#host, settings, () => queueMicrotask(() => this.#serve()));
   }

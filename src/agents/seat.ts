@@ -1,6 +1,7 @@
 import type { AgentCapabilities } from '@agentclientprotocol/sdk';
 import { launchesAlike, systemPromptOf, type Assignment } from './assignment.ts';
 import { Connection } from './connection.ts';
+import type { Credential } from './credentials.ts';
 import { AgentError, causeOf, hasCode } from './errors.ts';
 import { initialize, newSession, withLogin } from './handshake.ts';
 import type { Host } from './host.ts';
@@ -23,6 +24,7 @@ export class Seat {
   readonly #host: Host;
   readonly #vacated: Promise<void>;
   readonly #onLost: (seat: Seat) => void;
+  readonly #credential: Credential | undefined;
   #connection?: Connection;
   #started?: Promise<[Connection, AgentCapabilities]>;
   #freshId?: Promise<string>;
@@ -41,6 +43,7 @@ export class Seat {
     this.#host = host;
     this.#vacated = vacated;
     this.#onLost = onLost;
+    this.#credential = host.tools?.credentials.issue();
   }
 
   /** Its session, while that can take a prompt. */
@@ -72,6 +75,7 @@ export class Seat {
   }
 
   async open(thread: string, savedId: string | undefined): Promise<Opened> {
+    if (this.#credential) this.#credential.thread = thread;
     try {
       const started = this.#start();
       await this.#vacated;
@@ -106,6 +110,7 @@ export class Seat {
 
   /** Cancels its turn, then ends the process with all that it started. */
   end(): Promise<void> {
+    this.#credential?.[Symbol.dispose]();
     this.#dismissed ||= !this.#ended && (this.#connection?.alive ?? true);
     return (this.#ended ??= this.#vacated.then(async () => {
       await this.#session?.close();
@@ -116,7 +121,7 @@ export class Seat {
   #start(): Promise<[Connection, AgentCapabilities]> {
     return (this.#started ??= this.#vacated.then(async () => {
       if (this.#ended) throw new AgentError(STOPPED);
-      const connection = new Connection(this.agent, this.#host);
+      const connection = new Connection(this.agent, this.#host, this.#credential?.token);
       this.#connection = connection;
       void connection.closed.then(() => this.#onLost(this));
       return [connection, await initialize(connection)];

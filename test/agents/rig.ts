@@ -18,6 +18,7 @@ interface Options {
   pool?: Partial<PoolSettings>;
   timing?: Partial<Timing>;
   env?: Record<string, string>;
+  toolsUrl?: string;
   confine?: ConstructorParameters<typeof Pool>[0]['confine'];
   /** Shares the files of another rig, as a restart does. */
   scripted?: ScriptedAgent;
@@ -46,6 +47,7 @@ export async function startRig(options: Options = {}) {
     log: pino({ level: 'debug' }, { write: (line) => void logs.push(line) }),
     confine: options.confine,
     timing: options.timing,
+    toolsUrl: options.toolsUrl,
   });
   await stack.use(pool).start();
 
