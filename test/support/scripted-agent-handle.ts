@@ -5,13 +5,14 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { ContentBlock } from '@agentclientprotocol/sdk';
 import type { AgentSettings } from '../../src/config/agent.ts';
+import type { McpServer } from './scripted-agent-tools.ts';
 
 /** What the scripted agent logs, by event. */
 interface Events {
   start: { args: string[] };
   authenticate: { methodId: string };
-  new: { sessionId: string; cwd: string; systemPrompt?: object };
-  load: { sessionId: string; cwd: string };
+  new: { sessionId: string; cwd: string; systemPrompt?: object; mcpServers: McpServer[] };
+  load: { sessionId: string; cwd: string; mcpServers: McpServer[] };
   mode: { sessionId: string; modeId: string };
   pick: { sessionId: string; kind: string; value: string; via: 'config' | 'legacy' | 'prompt' };
   steer: { sessionId: string; text: string; blocks: ContentBlock[] };

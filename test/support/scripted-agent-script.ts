@@ -5,6 +5,7 @@ import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Picks } from './scripted-agent-menus.ts';
+import { callTool, type McpServer } from './scripted-agent-tools.ts';
 
 export interface StoredSession {
   id: string;
@@ -13,6 +14,9 @@ export interface StoredSession {
   /** The last prompt's `!ask` commands that were neither allowed nor denied. */
   unanswered: string[];
   stuck?: boolean;
+  /** The `!limit` line that stopped the last prompt, and how often each such line has struck. */
+  limit?: string;
+  strikes?: Record<string, number>;
 }
 
 export interface Stage {
@@ -22,10 +26,14 @@ export interface Stage {
   request(method: string, params: object): Promise<any>;
   gate(name: string, signal?: AbortSignal): Promise<void>;
   picksOf(sessionId: string): Picks;
+  serverOf(sessionId: string): McpServer | undefined;
   turnStubborn(): void;
 }
 
 const TAGGED_BLOCK = /<([a-z_-]+)( [^>]*)?>[\s\S]*?<\/\1>/g;
+const NEWS = /<(woken|answer)(?: [^>]*)?>([\s\S]*?)<\/\1>/g;
+const PNG =
+  'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==';
 const OPTIONS = [
   { optionId: 'always', name: 'Always', kind: 'allow_always' },
   { optionId: 'no', name: 'No', kind: 'reject_once' },
@@ -61,6 +69,7 @@ export async function runPrompt(
   // A step is one `!` line, or a run of plain lines.
   const steps = interrupted
     ? [
+        ...(session.limit ? [session.limit] : []),
         session.stuck ? '!stuck' : '!say continuing',
         ...session.unanswered.map((command) => `!ask ${command}`),
       ]
@@ -70,6 +79,7 @@ export async function runPrompt(
   if (!interrupted) session.history.push({ role: 'user', text, whole: texts.join('\n') });
   session.unanswered = steps.flatMap((step) => /^!ask (.*)/.exec(step)?.[1] ?? []);
   session.stuck = steps.includes('!stuck');
+  session.limit = undefined;
   stage.save(session);
   stage.log('prompt', { sessionId, text, blocks, interrupted });
 
@@ -157,6 +167,27 @@ export async function runPrompt(
       const toolCall = { toolCallId: randomUUID(), title: 'Which one?' };
       await say(`chose: ${(await permission(toolCall.title, toolCall, options)) ?? 'nothing'}`);
     },
+    elicit: (rest) =>
+      commands.request?.(
+        `elicitation/create ${JSON.stringify({ mode: 'form', ...JSON.parse(rest) })}`,
+      ),
+    async call(rest) {
+      const [name, input] = firstWord(rest);
+      await say(await callTool(stage.serverOf(sessionId), name, JSON.parse(input || '{}')));
+    },
+    image() {
+      const content = { type: 'image', mimeType: 'image/png', data: PNG };
+      update({ sessionUpdate: 'agent_message_chunk', messageId, content });
+    },
+    limit(rest) {
+      const [seconds = 0, times = 1] = rest.split(' ').map(Number);
+      const strikes = session.strikes?.[rest] ?? 0;
+      if (strikes >= times) return;
+      session.strikes = { ...session.strikes, [rest]: strikes + 1 };
+      session.limit = `!limit ${rest}`;
+      stage.save(session);
+      throw usageLimit(seconds);
+    },
     plan(rest) {
       for (const status of ['pending', 'completed']) {
         const titles = (rest || 'Read the code|Fix the bug').split('|');
@@ -216,6 +247,9 @@ export async function runPrompt(
     flood: (rest) => startTool('read', 'flood').end('completed', 'x'.repeat(Number(rest) * 1e6)),
   };
 
+  const news = [...texts.join('\n').matchAll(NEWS)].map((match) => match[2]).join(' ');
+  if (news && steps.length === 0) await say(`heard: ${news.replaceAll(/\s+/g, ' ').trim()}`);
+
   try {
     for (const step of steps) {
       signal.throwIfAborted();
@@ -231,4 +265,20 @@ export async function runPrompt(
   stage.log('end', { sessionId, text, stopReason });
   for (const act of afterwards) act();
   return { stopReason, usage };
+}
+
+/** As claude-agent-acp makes it: `exceededError` in its quota-status.js, else `turnErrorData`. */
+function usageLimit(seconds: number) {
+  const errorKind = 'rate_limit';
+  if (!seconds) {
+    return {
+      code: -32603,
+      message: 'Internal error: API Error: Rate limit reached',
+      data: { errorKind },
+    };
+  }
+  const reset = Math.ceil(Date.now() / 1000 + seconds);
+  const rateLimit = { status: 'rejected', rateLimitType: 'five_hour', resetsAt: reset };
+  const data = { resetsAt: new Date(reset * 1000).toISOString(), errorKind, rateLimit };
+  return { code: -32003, message: "You've hit your session limit", data };
 }

@@ -7,6 +7,7 @@
  * Plain text is answered `echo: <text>`. Tagged blocks, such as `<sender_context>`, are left out.
  * A prompt with `<interrupted>` is answered `continuing`, and none of its lines run; the cut-off
  * prompt's `!ask` lines that had no answer are asked again. Each line's text is its own message.
+ * A prompt of only `<woken>` or `<answer>` blocks is answered `heard: ` and their text on one line.
  *
  *   !say TEXT                 says it (`\n` is a newline)
  *   !chunks A|B|C             says one message in these chunks
@@ -21,6 +22,13 @@
  *   !ask COMMAND              asks permission; says `ran: COMMAND` or `denied: COMMAND`. Runs nothing
  *   !ask-both A|B             asks for both at once
  *   !choose A|B|C             asks a question with these answers; says `chose: B`
+ *   !elicit JSON              sends a form elicitation with these params; says the response, as JSON
+ *   !call TOOL JSON           calls a tool of the MCP server `longthread`; says `result: TEXT` or
+ *                             `refused: TEXT`
+ *   !image                    puts a small PNG in its answer
+ *   !limit SECONDS [TIMES]    fails as Claude Code does at a usage limit that resets in SECONDS (0: it
+ *                             names no time), the first TIMES (1) times that the session meets the
+ *                             line. An `<interrupted>` prompt meets it again
  *   !plan [A|B]               sends a plan, then completes it
  *   !usage USED SIZE [USD]    reports its usage
  *   !tokens INPUT OUTPUT      puts these counts in the turn's result
@@ -54,7 +62,7 @@
  *   --exit-at-start TEXT      prints TEXT on standard error and exits with status 2
  *   --hold METHOD             answers METHOD only once the gate of that name (`session-new`) opens
  *   --needs-login             refuses sessions until `authenticate`
- *   --no-load, --no-list      lacks that capability
+ *   --no-load, --no-list, --no-mcp-http   lacks that capability
  *   --load-error JSON         fails each load with this error, until the gate `load` opens
  *   --unknown-code CODE       the error code for an unknown session (-32002)
  *   --late-replay             answers a load with null, and replays after that
@@ -66,6 +74,7 @@ import { appendFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
+import type { McpServer } from './scripted-agent-tools.ts';
 import { FIRST_PICKS, menus, type Picks } from './scripted-agent-menus.ts';
 import {
   runPrompt,
@@ -100,6 +109,7 @@ mkdirSync(sessions, { recursive: true });
 
 const turns = new Map<string, AbortController>();
 const picks = new Map<string, Picks>();
+const servers = new Map<string, McpServer[]>();
 const responses = new Map<unknown, (response: object) => void>();
 let nextId = 0;
 let loggedIn = !flags['needs-login'];
@@ -129,6 +139,7 @@ const stage: Stage = {
     while (!isOpen(name)) await sleep(10, undefined, { signal });
   },
   picksOf: (sessionId) => picks.getOrInsert(sessionId, { ...FIRST_PICKS }),
+  serverOf: (sessionId) => servers.get(sessionId)?.find(({ name }) => name === 'longthread'),
   turnStubborn: () => void (stubborn = true),
 };
 
@@ -169,6 +180,7 @@ const methods: Record<string, (params: any) => unknown> = {
     _meta: flags.steering ? { steering: { supported: true } } : undefined,
     agentCapabilities: {
       loadSession: !flags['no-load'],
+      mcpCapabilities: { http: !flags['no-mcp-http'] },
       promptCapabilities: {
         image: !flags['no-images'],
         audio: !!flags.audio,
@@ -185,16 +197,18 @@ const methods: Record<string, (params: any) => unknown> = {
     loggedIn = true;
     return {};
   },
-  'session/new'({ cwd, systemPrompt }) {
+  'session/new'({ cwd, systemPrompt, mcpServers }) {
     checkLogin();
     const sessionId = randomUUID();
     stage.save({ id: sessionId, cwd, history: [], unanswered: [] });
-    stage.log('new', { sessionId, cwd, systemPrompt });
+    servers.set(sessionId, mcpServers);
+    stage.log('new', { sessionId, cwd, systemPrompt, mcpServers });
     return { sessionId, ...menusOf(sessionId) };
   },
-  'session/load'({ sessionId, cwd }) {
+  'session/load'({ sessionId, cwd, mcpServers }) {
     checkLogin();
-    stage.log('load', { sessionId, cwd });
+    servers.set(sessionId, mcpServers);
+    stage.log('load', { sessionId, cwd, mcpServers });
     if (flags['load-error'] && !isOpen('load')) throw JSON.parse(String(flags['load-error']));
     const session = read(sessionId);
     if (flags['late-replay']) setImmediate(replay, session);
