@@ -1,9 +1,8 @@
-import { once } from 'node:events';
 import { isIPv6 } from 'node:net';
-import { serve } from '@hono/node-server';
 import { Hono } from 'hono';
 import { reservePort } from '../config/ports.ts';
 import { DEFAULT_PORTS, type HttpSettings } from '../config/settings.ts';
+import { listen } from './listen.ts';
 import type { Metrics } from './metrics.ts';
 
 /** Says what is wrong with one part, or nothing if it works. */
@@ -14,16 +13,29 @@ export type Health = Map<string, Check>;
 
 export interface HttpServer extends Disposable {
   url: string;
+  /** The address to hand out: `public_url`, or else one that works on this machine. */
+  publicUrl: string;
   /** Says that the port has moved, if it has. */
   note?: string;
-  /** Gives `app` every address but those of the probes, until the result is disposed of. */
+  /** Gives `app` every address but those of the probes and the events, until the result is disposed of. */
   mount(app: Hono): Disposable;
 }
 
 export async function serveHttp(
-  { host, port, console: hasConsole }: HttpSettings,
+  { host, port, console: hasConsole, public_url }: HttpSettings,
   { health, metrics }: { health: Health; metrics: Metrics },
+  events: (publicUrl: string) => Hono,
 ): Promise<HttpServer> {
+  const reserved = await reservePort({
+    key: '[http] port',
+    host,
+    port,
+    defaultPort: DEFAULT_PORTS.http,
+  });
+  const urlOf = (name: string): string =>
+    `http://${isIPv6(name) ? `[${name}]` : name}:${reserved.port}`;
+  const publicUrl = public_url ?? urlOf(['0.0.0.0', '::'].includes(host) ? 'localhost' : host);
+
   let mounted: Hono | undefined;
   const app = new Hono()
     .get('/healthz', (c) => c.text('ok\n'))
@@ -38,36 +50,24 @@ export async function serveHttp(
       const problems = lines.join('');
       return problems ? c.text(problems, 503) : c.text('ready\n');
     })
+    .route('/', events(publicUrl))
     .all('*', (c) => {
       if (mounted) return mounted.fetch(c.req.raw);
       if (!hasConsole) return c.notFound();
       return c.text('The console is not being served right now. Try again in a moment.\n', 503);
     });
 
-  const reserved = await reservePort({
-    key: '[http] port',
-    host,
-    port,
-    defaultPort: DEFAULT_PORTS.http,
-  });
-  const server = serve({
-    fetch: app.fetch,
-    hostname: host,
-    port: reserved.port,
-    // The chat libraries use the global Request and Response too.
-    overrideGlobalObjects: false,
-  });
-  await once(server, 'listening');
+  const server = await listen(app, host, reserved.port);
   return {
-    url: `http://${isIPv6(host) ? `[${host}]` : host}:${reserved.port}`,
+    url: urlOf(host),
+    publicUrl,
     note: reserved.note,
     mount(added) {
       mounted = added;
       return { [Symbol.dispose]: () => (mounted = undefined) };
     },
     [Symbol.dispose]() {
-      server.close();
-      if ('closeAllConnections' in server) server.closeAllConnections();
+      server[Symbol.dispose]();
       reserved[Symbol.dispose]();
     },
   };

@@ -1,6 +1,7 @@
 import { destination, pino, type Logger } from 'pino';
 import type { Mask } from '../config/mask.ts';
 import { SetupError } from '../config/setup-error.ts';
+import { withoutProofs } from '../tools/event-url.ts';
 
 const LEVELS = ['trace', 'debug', 'info', 'warn', 'error'];
 
@@ -18,7 +19,7 @@ export async function createLog(mask: Mask, env: NodeJS.ProcessEnv): Promise<Log
       level,
       base: undefined,
       formatters: { level: (label) => ({ level: label }) },
-      hooks: { streamWrite: (line) => mask.text(line) },
+      hooks: { streamWrite: (line) => withoutProofs(mask.text(line)) },
     },
     stream,
   );

@@ -4,6 +4,10 @@ import { createMask } from '../config/mask.ts';
 import { SetupError } from '../config/setup-error.ts';
 import { openStateDir } from '../config/state-dir.ts';
 import { loadPlatforms, loadWeb } from '../gateways/platforms.ts';
+import type { TemporalAccess } from '../temporal/threads.ts';
+import { EventUrls } from '../tools/event-url.ts';
+import { eventsApp } from '../tools/events.ts';
+import { threadLine } from '../tools/thread-line.ts';
 import type { Context } from './context.ts';
 import { serveHttp, type Health } from './http.ts';
 import { createLog } from './log.ts';
@@ -61,11 +65,20 @@ export async function serve(
     say,
   };
 
-  const http = stack.use(await serveHttp(settings.http, context));
+  // The HTTP port and the agents' tools are served before Temporal is there.
+  let temporal: TemporalAccess | undefined;
+  const line = threadLine(() => temporal);
+  const urlsAt = (base: string): EventUrls => new EventUrls(base, signingKey);
+  const http = stack.use(
+    await serveHttp(settings.http, context, (base) =>
+      eventsApp({ urls: urlsAt(base), line, mask, log }),
+    ),
+  );
   if (http.note) say(http.note);
   say(`Health: ${http.url}/readyz`);
   const cli = await chooseServer(context, standalone);
-  const agents = roles.includes('worker') ? await startPool(context, cli) : undefined;
+  const waits = { line, urls: urlsAt(http.publicUrl) };
+  const agents = roles.includes('worker') ? await startPool(context, cli, waits) : undefined;
   const starting = Promise.all([startTemporal(context, cli), loadPlatforms(settings, log)]);
   // Another server may be waited for a long time. Our own must be up before it can be stopped.
   const started = await (cli ? starting : Promise.race([starting, stop.asked]));
@@ -75,7 +88,7 @@ export async function serve(
     const web = { stateDir: stateDir.path, userName: loaded.env.USER || 'admin' };
     platforms.push(stack.use(await loadWeb(web, log)));
   }
-  const temporal = { client: connection.client, bot: settings.name, closing: closing.signal, log };
+  temporal = { client: connection.client, bot: settings.name, closing: closing.signal, log };
   const worker =
     agents && (await startWorker(context, { agents, connection, temporal, platforms }));
   stack.defer(() => closing.abort());

@@ -36,8 +36,7 @@ export function startConsole(
   const server = consoleServer({ http: settings.http, signingKey, apis, bot: settings.name, log });
   stack.use(parts.http.mount(server));
 
-  const link = new URL(settings.http.public_url ?? parts.http.url);
-  if (['0.0.0.0', '[::]'].includes(link.hostname)) link.hostname = 'localhost';
+  const link = new URL(parts.http.publicUrl);
   // A browser sends the part after # to nobody, so the token is in no proxy's log.
   link.hash = `token=${loginToken(signingKey)}`;
   // Not through `say`, which would mask it.

@@ -10,13 +10,19 @@ import type { Platform } from '../gateways/platforms.ts';
 import { installRuntime, type TemporalConnection } from '../temporal/connection.ts';
 import { Threads, type TemporalAccess } from '../temporal/threads.ts';
 import { Books } from '../temporal/usage.ts';
+import { toolsApp } from '../tools/app.ts';
+import type { McpParts } from '../tools/mcp.ts';
 import { Host } from '../turns/host.ts';
 import { Journal } from '../turns/journal.ts';
 import { startWorkers, type Workers } from '../worker.ts';
 import { Workspaces } from '../workspaces/index.ts';
 import type { Context } from './context.ts';
+import { listen } from './listen.ts';
 
-type Agents = Pick<ActivityParts, 'pool' | 'confinement'>;
+interface Agents extends Pick<ActivityParts, 'pool' | 'confinement'> {
+  /** Lets the agents' tools reach this host's turns. */
+  workFor(host: Host): void;
+}
 
 /** The SDK serves its metrics only on a port of its own, from which `/metrics` fetches them. */
 const SDK_METRICS_PORT = 19464;
@@ -31,13 +37,28 @@ const POLICIES = {
 export async function startPool(
   context: Context,
   temporalCli: string | undefined,
+  waits: Pick<McpParts, 'line' | 'urls'>,
 ): Promise<Agents> {
   const { settings, env, stateDir, privateFiles, mask, log, stack, say } = context;
   const agents = Object.values(settings.agents);
   const hidden = { files: privateFiles, folders: [stateDir.path] };
   const readOnly = temporalCli ? [temporalCli] : [];
   const confinement = await prepareConfinement({ agents, hidden, readOnly, env, log });
-  const pool = stack.use(
+  let host: Host | undefined;
+  const tools = toolsApp({
+    ...waits,
+    hidden,
+    mask,
+    log,
+    isLive: (token) => pool.credentials.isLive(token),
+    deskOf(token) {
+      const thread = pool.credentials.threadOf(token);
+      return thread === undefined ? undefined : host?.deskOf(thread);
+    },
+  });
+  // A port of their own, so that no proxy and no published port leads to the tools.
+  const { port } = stack.use(await listen(tools, '127.0.0.1', 0));
+  const pool: Pool = stack.use(
     new Pool({
       agents: settings.agents,
       defaultAgent: settings.default_agent,
@@ -46,6 +67,7 @@ export async function startPool(
       stateDir: stateDir.path,
       mask,
       log,
+      toolsUrl: `http://127.0.0.1:${port}/mcp`,
       confine: (agent, launch) => confinement.wrap(agent, launch),
     }),
   );
@@ -57,7 +79,7 @@ export async function startPool(
     );
   }
   for (const warning of confinement.warnings) log.warn(warning);
-  return { pool, confinement };
+  return { pool, confinement, workFor: (started) => (host = started) };
 }
 
 export async function startWorker(
@@ -105,6 +127,7 @@ export async function startWorker(
     mask,
     log,
   });
+  agents.workFor(host);
   host.recover();
 
   const workers = stack.use(
