@@ -7,6 +7,8 @@ const TAGS = [
   'replied_to',
   'thread_history',
   'interrupted',
+  'woken',
+  'user_answer',
   'attachment',
   'standing_instructions',
 ] as const;

@@ -1,13 +1,15 @@
 import type { ThreadRef } from '../chat/places.ts';
 
+export type ThreadId = Pick<ThreadRef, 'platform' | 'id'>;
+
 /** Names a thread across platforms, in logs, the pool and the journal. */
-export function threadKey(thread: ThreadRef): string {
+export function threadKey(thread: ThreadId): string {
   return `${thread.platform}:${thread.id}`;
 }
 
 // Every id in Temporal starts with the bot's name, so that several bots can share a namespace.
 
-export function threadWorkflowId(bot: string, thread: ThreadRef): string {
+export function threadWorkflowId(bot: string, thread: ThreadId): string {
   return `${bot}:thread:${threadKey(thread)}`;
 }
 

@@ -1,10 +1,11 @@
 import { z } from 'zod';
-import { MessageRef, ThreadRef } from '../chat/places.ts';
+import { MessageRef, Person, ThreadRef } from '../chat/places.ts';
 import { Post } from '../chat/post.ts';
 import { ProjectBrief } from './project-brief.ts';
 import { ThreadRules } from './signals.ts';
 import { Choices, Prompt, Question, SessionFacts, Workplace } from './turn.ts';
 import { Gauge, Spend } from './usage.ts';
+import { Wait } from './waits.ts';
 
 /** A message that the workflow owes the chat. A card is one with buttons, to be closed later. */
 export const Letter = z.discriminatedUnion('kind', [
@@ -31,6 +32,8 @@ const Turn = z.object({
   inProject: z.boolean().optional(),
   /** The thread has been told that its project's host is away. */
   awaitsHost: z.boolean().optional(),
+  /** The waits that it has begun, which an interrupted agent may ask for again. */
+  waitIds: z.array(z.string()).optional(),
 });
 export type Turn = z.infer<typeof Turn>;
 
@@ -49,7 +52,7 @@ export const ThreadState = z.object({
   /** The latest events. Any event from `floor` or earlier counts as seen too. */
   seen: z.array(z.object({ id: z.string(), at: z.number() })).default([]),
   floor: z.number(),
-  receipts: z.array(z.object({ ticket: z.string(), text: z.string() })).default([]),
+  receipts: z.array(z.object({ ticket: z.string(), text: z.string().optional() })).default([]),
 
   waiting: z.array(Prompt).default([]),
   /** Prompts that arrived late, and wait for Run or Skip. */
@@ -99,6 +102,22 @@ export const ThreadState = z.object({
     })
     .optional(),
   toldUnpriced: z.boolean().default(false),
+
+  /** What the agent is to be woken for, and for whom it was working. */
+  waits: z.array(Wait.extend({ sender: Person })).default([]),
+  /** Waits that were begun since a person last wrote. */
+  unattended: z.number().default(0),
+  /** No turn begins while a usage limit lasts. The stopped prompts are back in `waiting`. */
+  parked: z
+    .object({
+      id: z.string(),
+      agent: z.string(),
+      until: z.number(),
+      messageIds: z.array(z.string()),
+    })
+    .optional(),
+  /** Turns in a row that a usage limit has ended. */
+  limitHits: z.number().default(0),
 
   /** Only messages that mention the bot are prompts. */
   muted: z.boolean().default(false),

@@ -16,6 +16,8 @@ export const Prompt = z.object({
   unposted: z.boolean().optional(),
   /** A wait has ended. `sender` is then the person for whom the agent was working. */
   woken: Wakening.optional(),
+  /** The agent was working on it when a usage limit ended an earlier turn. */
+  begun: z.boolean().optional(),
 });
 export type Prompt = z.infer<typeof Prompt>;
 
@@ -47,6 +49,8 @@ export const Question = z.object({
   /** Equal for the same action when a new process asks again, and for no other action. */
   fingerprint: z.string(),
   choices: z.array(Choice),
+  /** It grants nothing, so anyone who may prompt may answer. */
+  isQuestion: z.boolean().optional(),
   /** The answer may be typed into a form. */
   takesText: z.boolean().optional(),
   answer: z
@@ -101,8 +105,6 @@ export const TurnOrder = Workplace.extend({
   agent: z.string(),
   /** The agent that had the thread before this turn, if it was another. */
   predecessor: z.string().optional(),
-  /** The agent had begun these prompts when a usage limit stopped it. */
-  resumes: z.boolean().optional(),
   sessionId: z.string().optional(),
   gauge: Gauge.optional(),
   /** The dollars that are left of the thread's budget, if it has one. */

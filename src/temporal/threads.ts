@@ -8,7 +8,7 @@ import {
 } from '@temporalio/client';
 import type { Logger } from 'pino';
 import { ThreadRef } from '../chat/places.ts';
-import { sharedQueue, threadWorkflowId } from '../contracts/ids.ts';
+import { sharedQueue, threadWorkflowId, type ThreadId } from '../contracts/ids.ts';
 import { inquireUpdate, progressUpdate, type Finding, type Inquiry } from '../contracts/inquiry.ts';
 import { receiptQuery, statusQuery, type ThreadStatus } from '../contracts/queries.ts';
 import type { Signal, Ticketed } from '../contracts/signals.ts';
@@ -70,7 +70,7 @@ export class Threads {
   }
 
   /** Returns false if the thread is not ours. */
-  async tell(thread: ThreadRef, signal: Signal): Promise<boolean> {
+  async tell(thread: ThreadId, signal: Signal): Promise<boolean> {
     try {
       await throughOutage(this.#access, () => this.#handle(thread).signal(signal.kind, signal));
       return true;
@@ -81,7 +81,7 @@ export class Threads {
   }
 
   /** Signals the thread and asks what came of it. A repeat of an earlier event has no text. */
-  async request(thread: ThreadRef, request: Ticketed): Promise<Receipt> {
+  async request(thread: ThreadId, request: Ticketed): Promise<Receipt> {
     const ticket = randomUUID();
     if (!(await this.tell(thread, { ...request, ticket }))) return { kind: 'no-thread' };
     try {
@@ -145,7 +145,7 @@ export class Threads {
     return client.workflow.list({ query });
   }
 
-  #handle(thread: ThreadRef): WorkflowHandle {
+  #handle(thread: ThreadId): WorkflowHandle {
     return this.#access.client.workflow.getHandle(threadWorkflowId(this.#access.bot, thread));
   }
 

@@ -9,9 +9,11 @@ import type { Mask } from '../config/mask.ts';
 import type { Settings } from '../config/settings.ts';
 import { isAgentCommand, type Prompt, type Question, type TurnOrder } from '../contracts/turn.ts';
 import type { Update } from '../reply/updates.ts';
-import { hasReceived, interruption, recap, request, standing } from './briefing.ts';
+import { answers, hasReceived, interruption, recap, request, standing } from './briefing.ts';
 import type { Meter } from './meter.ts';
 import { transcript } from './transcript.ts';
+
+const WOKEN = { time: '⏰ Woken', event: '📡 The event came', timeout: '📡 No event came' };
 
 export interface BrieferParts {
   chat: Chat;
@@ -29,6 +31,8 @@ interface Progress {
   /** A prompt has left, and the agent has shown that it got it. */
   sent: boolean;
   worked: boolean;
+  /** The agent ended its last prompt by itself, with a question open. */
+  rested: boolean;
   /** The questions whose answers outlived the process that asked. */
   answered: Question[];
   /** Hurried messages that the agent has taken, and those that it is still to get. */
@@ -69,14 +73,17 @@ export class Briefer {
   }
 
   /** Everyone in the thread should see what the agent was told. */
-  quoteIfUnposted({ unposted, sender, text }: Prompt): void {
-    if (unposted) this.#remark(this.#parts.mask.text(`${sender.displayName}: ${text}`));
+  quoteIfUnposted({ unposted, woken, begun, sender, text }: Prompt): void {
+    const from = woken ? WOKEN[woken.cause] : sender.displayName;
+    if (unposted && !begun) this.#remark(this.#parts.mask.text(`${from}: ${text}`));
   }
 
   /** The prompts, unless the agent has begun them: half-done work is never asked for again. */
   async #task({ session, origin, notes }: Lease, progress: Progress): Promise<ContentBlock[]> {
     const { thread, agent, predecessor, prompts, begun, moved, needsRecap } = this.#order;
-    const { sent, worked, answered, steered, joining } = progress;
+    const { sent, rested, answered, steered, joining } = progress;
+    const resumes = !sent && prompts.some((prompt) => prompt.begun);
+    const worked = progress.worked || prompts.some((prompt) => prompt.begun);
     const isBlank = origin === 'new' || origin === 'replaced';
     // An agent's command bears no id, so an earlier use of it would pass for this one.
     const mayHave = sent || (begun && (moved || !prompts.some(isAgentCommand)));
@@ -93,13 +100,14 @@ export class Briefer {
       );
     }
     for (const note of notes) this.#remark(note);
-    if (hasBegun && answered.length === 0) this.#remark('Interrupted by a restart. Continuing.');
+    if (hasBegun && !resumes && answered.length === 0)
+      this.#remark('Interrupted by a restart. Continuing.');
     if (!sent) for (const prompt of prompts) this.quoteIfUnposted(prompt);
 
     const { meter } = this.#parts;
     if (moved) meter.recovered('moved');
     if (origin === 'replaced') meter.recovered('replaced');
-    if (hasBegun) meter.recovered('interrupted');
+    if (hasBegun && !resumes && !rested) meter.recovered('interrupted');
 
     if (!hasBegun) {
       for (const { at } of prompts) meter.prompted(thread.platform, Math.max(Date.now() - at, 0));
@@ -116,7 +124,9 @@ export class Briefer {
     const unheard = joining.filter((prompt) => !hasReceived(session, [prompt]));
     return [
       ...(isBlank ? await this.#recap() : []),
-      interruption(answered, lost),
+      rested && answered.length > 0
+        ? answers(answered, isBlank ? lost : [])
+        : interruption(resumes ? 'limit' : 'restart', answered, lost),
       ...(await Promise.all(lost.map((prompt) => this.#attached(session, prompt)))).flat(),
       ...(await this.requests(session, unheard)),
     ];

@@ -1,7 +1,7 @@
 import type { Logger } from 'pino';
 import type { Chat } from '../chat/chat.ts';
 import { persist } from '../chat/persist.ts';
-import { fixed } from '../chat/post.ts';
+import { fixed, type Upload } from '../chat/post.ts';
 import type { Settings } from '../config/settings.ts';
 import { buttonId } from '../contracts/buttons.ts';
 import type { Progress, TurnOrder } from '../contracts/turn.ts';
@@ -90,6 +90,19 @@ export class Display {
       .then(() => this.#parts.meter.shown(platform, performance.now() - givenAt));
   }
 
+  /** Posts a file below what the reply has said so far. */
+  async upload(key: string, file: Upload, caption: string | undefined): Promise<void> {
+    const { id, thread } = this.#order;
+    const { chat } = this.#parts;
+    const { uploadBytes } = chat.format;
+    if (file.data.length > uploadBytes) {
+      throw new Error(`This chat takes files of up to ${Math.floor(uploadBytes / 2 ** 20)} MiB.`);
+    }
+    this.add({ kind: 'break' });
+    await Promise.all([this.#ready, this.reply.flush()]);
+    await persist(() => chat.upload(thread, `${id}:${key}`, file, caption), this.#abandoned.signal);
+  }
+
   /** The turn waits for a person or for a pool slot, which is no stall. */
   waiting(waiting: boolean): void {
     this.#reactions.waiting(waiting);
@@ -98,14 +111,15 @@ export class Display {
 
   async finishReply(ending: Ending): Promise<void> {
     const { startedAt, prompts } = this.#order;
-    const isNews = ending.kind !== 'stopped' && Date.now() - startedAt > LONG_TURN_MS;
+    const isOver = ending.kind !== 'stopped' && ending.kind !== 'limited';
+    const isNews = isOver && Date.now() - startedAt > LONG_TURN_MS;
     const asker = prompts.findLast(({ sender }) => !sender.isBot)?.sender;
     await this.reply.finish(ending, isNews ? asker?.id : undefined);
     this.#setWorking(false);
   }
 
   finishReactions({ kind }: Ending): Promise<void> {
-    if (kind === 'stopped') return this.#reactions.finish('stopped');
+    if (kind === 'stopped' || kind === 'limited') return this.#reactions.finish('stopped');
     return this.#reactions.finish(kind === 'finished' && this.reply.hasAnswer ? 'done' : 'error');
   }
 

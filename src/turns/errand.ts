@@ -4,8 +4,14 @@ import { AgentError } from '../agents/errors.ts';
 import type { PermissionRequest } from '../agents/permissions.ts';
 import type { Lease, Pool } from '../agents/pool.ts';
 import type { Session } from '../agents/session.ts';
+import type { Upload } from '../chat/post.ts';
 import { threadKey } from '../contracts/ids.ts';
-import { isAgentCommand, type SessionFacts, type TurnOrder } from '../contracts/turn.ts';
+import {
+  isAgentCommand,
+  type Question,
+  type SessionFacts,
+  type TurnOrder,
+} from '../contracts/turn.ts';
 import type { Ending, Update } from '../reply/updates.ts';
 import type { Briefer } from './briefer.ts';
 import type { Note, TurnPage } from './journal.ts';
@@ -28,6 +34,7 @@ export interface ErrandParts extends TermsParts {
   questions: Questions;
   log: Logger;
   show: (update: Update) => void;
+  showImage: (image: Upload) => void;
   waitingForSlot: (waiting: boolean) => void;
 }
 
@@ -43,12 +50,15 @@ export class Errand {
   title: string | undefined;
   /** Resolves when the agent has no more to say, and the session is back in the pool. */
   quiet: Promise<void> = Promise.resolve();
+  /** The agent has shown that it has the prompts. */
+  worked: boolean;
+  /** The agent has ended its prompt, to be told the answer to its question. */
+  isResting: boolean;
   allowAll: boolean;
   choices: TurnOrder['choices'];
   readonly #order: TurnOrder;
   readonly #parts: ErrandParts;
   readonly #crashes: number;
-  #worked: boolean;
   #lease: Lease | undefined;
   #lastFacts: SessionFacts | undefined;
   #evicted = false;
@@ -66,7 +76,9 @@ export class Errand {
     const count = (kind: Note['kind']): number =>
       lately.filter((note) => note.kind === kind).length;
     this.sessionId = past.findLast((note) => note.kind === 'sent')?.sessionId;
-    this.#worked = past.some((note) => note.kind === 'worked');
+    this.worked = past.some((note) => note.kind === 'worked');
+    this.isResting =
+      past.findLast(({ kind }) => kind === 'sent' || kind === 'rested')?.kind === 'rested';
     this.#crashes = count('began') - count('paused');
   }
 
@@ -123,6 +135,18 @@ export class Errand {
     this.#isOut = false;
   }
 
+  rest(): void {
+    this.#parts.page.note({ kind: 'rested' });
+    this.isResting = true;
+    this.pause();
+  }
+
+  /** Asks without holding the agent up. */
+  pose(request: PermissionRequest): void {
+    this.#noteWork();
+    this.#parts.questions.pose(this.#questionOf(request));
+  }
+
   async #windDown({ session, cwd }: Lease): Promise<void> {
     await session.quiet();
     if (this.#order.wantsName && !this.#evicted) this.title = await session.title(cwd);
@@ -151,11 +175,12 @@ export class Errand {
   }
 
   async #prompt(lease: Lease, signal: AbortSignal): Promise<Ending | Break> {
-    const { page, briefer, steering, tally, questions, show, log } = this.#parts;
+    const { page, briefer, steering, tally, questions, show, showImage, log } = this.#parts;
     const joining = this.#order.prompts.some(isAgentCommand) ? [] : steering.pending;
     const content = await briefer.opening(lease, {
       sent: this.sessionId !== undefined,
-      worked: this.#worked,
+      worked: this.worked,
+      rested: this.isResting,
       answered: questions.grant(),
       steered: steering.taken,
       joining,
@@ -164,6 +189,9 @@ export class Errand {
     this.sessionId = lease.session.id;
     tally.begin(lease.session, lease.origin);
     page.note({ kind: 'sent', sessionId: this.sessionId });
+    // What the agent says now belongs below its question's card.
+    if (this.isResting) show({ kind: 'break' });
+    this.isResting = false;
     for (const prompt of joining) steering.markTaken(prompt);
     const outcome = lease.session.prompt(
       content,
@@ -172,6 +200,7 @@ export class Errand {
           this.#noteWork();
           show(update);
         },
+        onImage: showImage,
         onUsage: () => tally.read(lease.session),
         onPermission: (permission, withdrawn) => this.#ask(permission, withdrawn),
         onAutoDecision: ({ title }, effect) =>
@@ -185,7 +214,7 @@ export class Errand {
 
   async #ask(permission: PermissionRequest, withdrawn: AbortSignal): Promise<string | undefined> {
     const { questions, show, log } = this.#parts;
-    const { title, fingerprint, choices } = permission;
+    const { title, choices } = permission;
     this.#noteWork();
     const granted = questions.redeem(permission);
     if (granted !== undefined) return granted;
@@ -195,16 +224,21 @@ export class Errand {
       return allow.id;
     }
 
-    const { shown, overflow } = fitToCard(permission);
-    if (overflow) show(overflow);
+    const question = this.#questionOf(permission);
     show({ kind: 'break' });
     this.#parts.page.note({ kind: 'asked' });
-    const question = { id: randomUUID(), ...shown, fingerprint, choices };
     return questions.ask(question, withdrawn);
   }
 
+  #questionOf(request: PermissionRequest): Question {
+    const { fingerprint, choices, isQuestion, takesText } = request;
+    const { shown, overflow } = fitToCard(request);
+    if (overflow) this.#parts.show(overflow);
+    return { id: randomUUID(), ...shown, fingerprint, choices, isQuestion, takesText };
+  }
+
   #noteWork(): void {
-    if (!this.#worked) this.#parts.page.note({ kind: 'worked' });
-    this.#worked = true;
+    if (!this.worked) this.#parts.page.note({ kind: 'worked' });
+    this.worked = true;
   }
 }

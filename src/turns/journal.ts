@@ -17,6 +17,10 @@ const Note = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('asked') }),
   /** The agent was ended on purpose, so this is not a crash. */
   z.object({ kind: z.literal('paused') }),
+  /** The agent has ended its prompt, and the turn goes on when its question is answered. */
+  z.object({ kind: z.literal('rested') }),
+  /** The chat has this file. */
+  z.object({ kind: z.literal('uploaded'), key: z.string() }),
   /** Written before an answer is passed on, so that none is applied twice. */
   z.object({ kind: z.literal('answered'), questionId: z.string() }),
   /** The agent has been given this hurried message. */

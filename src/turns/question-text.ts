@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import type { PermissionRequest } from '../agents/permissions.ts';
 import type { Question } from '../contracts/turn.ts';
 import type { Update } from '../reply/updates.ts';
@@ -14,9 +15,14 @@ export function fitToCard(request: PermissionRequest): {
   shown: Pick<Question, 'title' | 'detail'>;
   overflow?: Update;
 } {
-  const { title } = request;
+  const { title, isQuestion } = request;
   const detail = request.detail ?? (title.length > TITLE_CHARACTERS ? { text: title } : undefined);
-  const heading = title.length > TITLE_CHARACTERS ? `${start(title, TITLE_CHARACTERS)}…` : title;
+  const heading =
+    title.length <= TITLE_CHARACTERS
+      ? title
+      : isQuestion && !request.detail
+        ? 'The agent asks:'
+        : `${start(title, TITLE_CHARACTERS)}…`;
   if (!detail || detail.text.length <= DETAIL_CHARACTERS)
     return { shown: { title: heading, detail } };
 
@@ -30,6 +36,20 @@ export function fitToCard(request: PermissionRequest): {
   // Three backticks in a row would end the block, in Discord even in the middle of a line.
   const text = `\n\n\`\`\`\n${detail.text.replaceAll('``', '`\u200b`\u200b')}\n\`\`\`\n\n`;
   return { shown: cut('shown in full above'), overflow: { kind: 'text', text } };
+}
+
+/** What the agent asks with its `ask_user` tool. */
+export function plainQuestion(title: string, labels: string[]): PermissionRequest {
+  const answers = labels.map(
+    (label, index) => ({ id: `answer-${index + 1}`, label, effect: 'answer' }) as const,
+  );
+  return {
+    title,
+    fingerprint: hash('sha256', JSON.stringify([title, labels])),
+    choices: [...answers, { id: 'deny', label: 'Skip', effect: 'deny' }],
+    isQuestion: true,
+    takesText: true,
+  };
 }
 
 function start(text: string, length: number): string {

@@ -1,7 +1,9 @@
 import type { Logger } from 'pino';
 import type { PermissionRequest } from '../agents/permissions.ts';
-import type { Question, TurnOrder } from '../contracts/turn.ts';
+import { PASSED_OVER, TYPED, type Question, type TurnOrder } from '../contracts/turn.ts';
 import type { TurnPage } from './journal.ts';
+
+const MAX_POSED = 5;
 
 interface Open {
   question: Question;
@@ -28,9 +30,14 @@ export class Questions {
     this.#page = page;
     this.#log = log;
     this.#onChange = onChange;
-    const applied = page.past.map((note) => note.kind === 'answered' && note.questionId);
+    const lastSent = page.past.findLastIndex((note) => note.kind === 'sent');
     for (const question of order.questions) {
-      if (!applied.includes(question.id)) this.#open.set(question.id, { question });
+      const appliedAt = page.past.findLastIndex(
+        (note) => note.kind === 'answered' && note.questionId === question.id,
+      );
+      // In doubt, an approval is never used again, and a plain answer is never lost.
+      const isOpen = appliedAt === -1 || (question.isQuestion && appliedAt > lastSent);
+      if (isOpen) this.#open.set(question.id, { question });
     }
   }
 
@@ -41,6 +48,23 @@ export class Questions {
 
   get needsPerson(): boolean {
     return this.open.some(({ answer }) => !answer);
+  }
+
+  /** People have written messages instead of answering, and those are prompts of their own. */
+  get arePassedOver(): boolean {
+    const { open } = this;
+    return open.length > 0 && open.every(({ answer }) => answer?.choice.id === PASSED_OVER);
+  }
+
+  /** Asks what no request waits for. The answer is kept for the agent's next prompt. */
+  pose(question: Question): void {
+    if (this.open.some(({ fingerprint }) => fingerprint === question.fingerprint)) return;
+    if (this.#open.size >= MAX_POSED) {
+      throw new Error(`${MAX_POSED} questions are open. End your turn, and wait for the answers.`);
+    }
+    this.#page.note({ kind: 'asked' });
+    this.#open.set(question.id, { question });
+    this.#onChange();
   }
 
   /** Resolves with the chosen id, or with nothing if the agent takes the request back. */
@@ -85,6 +109,7 @@ export class Questions {
     const grant = this.#grants.find((question) => question.fingerprint === fingerprint);
     this.#grants = this.#grants.filter((other) => other !== grant);
     const given = grant?.answer?.choice;
+    if (given?.id.startsWith(TYPED) || given?.id === PASSED_OVER) return given.id;
     const same = choices.filter(({ effect }) => effect === given?.effect);
     return same.find(({ effect, label }) => effect !== 'answer' || label === given?.label)?.id;
   }

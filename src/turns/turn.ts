@@ -1,6 +1,5 @@
 import { EventEmitter, once } from 'node:events';
 import { setImmediate as nextTick } from 'node:timers/promises';
-import type { Logger } from 'pino';
 import type { Pool } from '../agents/pool.ts';
 import type { Session } from '../agents/session.ts';
 import type { Mask } from '../config/mask.ts';
@@ -8,14 +7,16 @@ import type { Progress, TurnOrder, TurnReport } from '../contracts/turn.ts';
 import type { Ending, Update } from '../reply/updates.ts';
 import type { Accounts } from './accounts.ts';
 import { Briefer } from './briefer.ts';
+import type { Desk } from './desk.ts';
 import { Display, type DisplayParts } from './display.ts';
 import { Errand } from './errand.ts';
-import type { TurnPage } from './journal.ts';
 import { nameFrom } from './naming.ts';
+import { plainQuestion } from './question-text.ts';
 import { Questions } from './questions.ts';
 import { Steering } from './steering.ts';
 import type { Tally } from './tally.ts';
 import type { TermsParts } from './terms.ts';
+import { Uploads } from './uploads.ts';
 
 const OVER_BUDGET = { kind: 'stopped', by: 'the budget' } as const;
 
@@ -33,12 +34,10 @@ export class Turn extends EventEmitter<{ change: [] }> {
   /** Resolves when nothing is left to do, or the turn has been abandoned. */
   readonly done: Promise<void>;
   readonly #order: TurnOrder;
-  readonly #page: TurnPage;
-  readonly #accounts: Accounts;
+  readonly #parts: TurnParts;
   readonly #tally: Tally;
-  readonly #log: Logger;
-  readonly #count: (ending: Ending) => void;
   readonly #display: Display;
+  readonly #uploads: Uploads;
   readonly #questions: Questions;
   readonly #steering: Steering;
   readonly #errand: Errand;
@@ -55,15 +54,10 @@ export class Turn extends EventEmitter<{ change: [] }> {
   constructor(order: TurnOrder, parts: TurnParts) {
     super();
     this.#order = order;
-    this.#page = parts.page;
-    this.#accounts = parts.accounts;
+    this.#parts = parts;
     this.#tally = parts.accounts.tally(order, parts.page);
-    this.#log = parts.log;
-    this.#count = (ending) => {
-      parts.log.info(ending, 'Turn ended');
-      parts.meter.ended(order.thread.platform, ending.kind);
-    };
     this.#display = new Display(order, parts, () => this.progress);
+    this.#uploads = new Uploads(this.#display, parts);
     this.#questions = new Questions(order, parts, () => this.#questionsChanged());
     const show = (update: Update): void => this.#show(update);
     const briefer = new Briefer(order, { ...parts, show, halted: this.#halt.signal });
@@ -81,6 +75,7 @@ export class Turn extends EventEmitter<{ change: [] }> {
       tally: this.#tally,
       questions: this.#questions,
       show,
+      showImage: (image) => this.#uploads.show(image),
       waitingForSlot: (waiting) => this.#display.waiting(waiting),
     });
     const { lost } = this.#display.reply;
@@ -106,6 +101,20 @@ export class Turn extends EventEmitter<{ change: [] }> {
   /** Absent while the agent starts, and while the turn has no process. */
   get session(): Session | undefined {
     return this.#errand.session;
+  }
+
+  /** Present while the agent is at work. */
+  get desk(): Desk | undefined {
+    const { session, folder } = this.#errand;
+    if (!session || !folder || this.#halt.signal.aborted) return undefined;
+    return {
+      thread: this.#order.thread,
+      turnId: this.#order.id,
+      folder,
+      uploadBytes: this.#parts.chat.format.uploadBytes,
+      ask: (question, choices) => this.#errand.pose(plainQuestion(question, choices)),
+      send: (file, caption) => this.#uploads.send(file, caption),
+    };
   }
 
   /** Only the reply is left to finish. */
@@ -158,7 +167,7 @@ export class Turn extends EventEmitter<{ change: [] }> {
 
   async #run(): Promise<void> {
     const working = this.#work().catch((error: unknown) => {
-      this.#log.error({ err: error }, 'A turn failed');
+      this.#parts.log.error({ err: error }, 'A turn failed');
       return failure(error);
     });
     // The prompt leaves first; nobody is waiting for a reaction.
@@ -167,22 +176,27 @@ export class Turn extends EventEmitter<{ change: [] }> {
     this.#agentIsDone = true;
     if (!ending || this.#abandoned) return;
 
+    await this.#uploads.settled;
     await Promise.all([this.#display.finishReply(ending), this.#errand.quiet]);
     await this.#display.reply.flush();
     if (this.#abandoned) return;
     this.#tally.close();
     this.#ended = this.#endReport(ending);
-    if (this.#page.end(this.#ended)) this.#count(ending);
+    if (this.#parts.page.end(this.#ended)) {
+      this.#parts.log.info(ending, 'Turn ended');
+      this.#parts.meter.ended(this.#order.thread.platform, ending.kind);
+    }
     this.emit('change');
 
     await started;
-    const recorded = this.#accounts.record(this.#order, this.#tally.count.spend);
+    const recorded = this.#parts.accounts.record(this.#order, this.#tally.count.spend);
     await Promise.all([recorded, this.#display.finishReactions(ending)]);
-    if (!this.#abandoned) this.#page.settle();
+    if (!this.#abandoned) this.#parts.page.settle();
   }
 
   #endReport(ending: Ending): TurnReport {
-    const { wantsName, prompts } = this.#order;
+    const { wantsName, prompts, agent } = this.#order;
+    const others = Object.keys(this.#parts.settings.agents).filter((name) => name !== agent);
     const isOverBudget = ending.kind === 'stopped' && ending.by === OVER_BUDGET.by;
     return {
       kind: 'ended',
@@ -191,7 +205,11 @@ export class Turn extends EventEmitter<{ change: [] }> {
       name: wantsName ? nameFrom(this.#errand.title, this.#display.opening, prompts) : undefined,
       steered: this.#steering.takenIds,
       gauge: this.#tally.count.gauge,
-      spentToday: this.#accounts.spentToday(this.#order),
+      spentToday: this.#parts.accounts.spentToday(this.#order),
+      limit:
+        ending.kind === 'limited'
+          ? { resetAt: ending.resetAt, worked: this.#errand.worked, others }
+          : undefined,
       overBudget: isOverBudget ? 'stopped' : undefined,
     };
   }
@@ -205,8 +223,11 @@ export class Turn extends EventEmitter<{ change: [] }> {
         await once(this, 'change');
         continue;
       }
+      if (this.#errand.isResting && this.#questions.arePassedOver) return { kind: 'finished' };
       const outcome = await this.#errand.run(signal);
-      if (outcome.kind === 'evicted') await this.#errand.quiet;
+      const rests = outcome.kind === 'finished' && this.#questions.open.length > 0;
+      if (rests) this.#errand.rest();
+      if (rests || outcome.kind === 'evicted') await this.#errand.quiet;
       else if (outcome.kind === 'cancelled') this.#impose({ kind: 'stopped', by: 'the agent' });
       else return this.#imposed ?? outcome;
     }
@@ -220,11 +241,11 @@ export class Turn extends EventEmitter<{ change: [] }> {
       // Agents name a cost just before they end, too. Only a new call shows that there is more to come.
       if (
         !this.#toolTitles.has(update.id) &&
-        this.#accounts.isOverBudget(this.#order, this.#tally.count.spend)
+        this.#parts.accounts.isOverBudget(this.#order, this.#tally.count.spend)
       )
         this.#impose(OVER_BUDGET);
       this.#toolTitles.set(update.id, update.title);
-      this.#log.info({ audit: 'tool', call: update.id, title: update.title }, 'Tool call');
+      this.#parts.log.info({ audit: 'tool', call: update.id, title: update.title }, 'Tool call');
     }
     if (this.#display.reply.overflowed) this.#impose({ kind: 'stopped', by: 'the size limit' });
   }

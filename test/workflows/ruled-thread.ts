@@ -1,6 +1,7 @@
 // A thread's state under its rules alone, with no Temporal.
 import type { Signal } from '../../src/contracts/signals.ts';
 import { ThreadState } from '../../src/contracts/thread-state.ts';
+import type { Limit } from '../../src/contracts/waits.ts';
 import { receive } from '../../src/workflows/thread/rules/receive.ts';
 import * as turns from '../../src/workflows/thread/rules/turns.ts';
 import { newThread, prompt, type question } from './signals.ts';
@@ -20,15 +21,21 @@ export function aThread() {
     },
     order: () => turns.order(state, state.turn!),
     ask(...questions: ReturnType<typeof question>[]) {
-      turns.reported(state, state.turn!, self.order(), {
-        kind: 'asking',
-        sessionId: 'S1',
-        questions,
-      });
+      turns.reported(
+        state,
+        state.turn!,
+        self.order(),
+        {
+          kind: 'asking',
+          sessionId: 'S1',
+          questions,
+        },
+        Date.now(),
+      );
     },
-    end(steered: string[] = []) {
+    end(steered: string[] = [], limit?: Limit) {
       const report = { kind: 'ended', sessionId: 'S1', ending: 'finished' } as const;
-      turns.reported(state, state.turn!, self.order(), { ...report, steered });
+      turns.reported(state, state.turn!, self.order(), { ...report, steered, limit }, Date.now());
     },
     /** Runs every waiting turn, and returns their prompts. */
     drain() {

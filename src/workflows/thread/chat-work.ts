@@ -3,6 +3,7 @@ import type { MessageRef } from '../../chat/places.ts';
 import type { Letter, ThreadState } from '../../contracts/thread-state.ts';
 import { chat } from '../chat.ts';
 import { cardFailed, cardLeaves } from './rules/questions.ts';
+import { isHeldUp } from './rules/queue.ts';
 import type { Work } from './work.ts';
 
 /** Sends the outbox, in order. */
@@ -36,15 +37,14 @@ async function send(state: ThreadState, { kind, key, post }: Letter): Promise<vo
   else cardFailed(state, key);
 }
 
-/** Keeps the queued reaction on the messages that wait behind a turn or a budget, and on no others. */
+/** Keeps the queued reaction on the messages that wait behind a turn or a limit, and on no others. */
 export function reactionWork(state: ThreadState): Work {
   const isWaiting = ({ id }: MessageRef): boolean => state.waiting.some((p) => p.message.id === id);
   const isMarked = ({ id }: MessageRef): boolean => state.marked.some((m) => m.message.id === id);
 
   const emoji = state.rules.queuedEmoji;
   const message =
-    (state.turn ?? state.pause) &&
-    state.waiting.find((p) => !p.unposted && !isMarked(p.message))?.message;
+    isHeldUp(state) && state.waiting.find((p) => !p.unposted && !isMarked(p.message))?.message;
   if (message && emoji) {
     return async () => {
       await chat.setReaction(state.thread, message, emoji, true);

@@ -17,6 +17,8 @@ import {
 import { hostQueue } from '../../contracts/ids.ts';
 import type { ThreadState, Turn } from '../../contracts/thread-state.ts';
 import type { TurnOrder, TurnReport } from '../../contracts/turn.ts';
+import { shortened } from './rules/cards.ts';
+import { isHeldUp } from './rules/queue.ts';
 import { agentOf } from './rules/settings.ts';
 import * as turns from './rules/turns.ts';
 import type { Work } from './work.ts';
@@ -37,7 +39,7 @@ export function hostWork(state: ThreadState, isOver: () => boolean): Work {
   if (turn?.due) return host ? () => attend(state, turn, host, isOver) : () => findHost(state);
   if (turn) return undefined;
   if (state.retiring || state.restarting) return () => retireSession(state);
-  if (state.waiting.length === 0 || state.pause) return undefined;
+  if (state.waiting.length === 0 || isHeldUp(state)) return undefined;
   return async () => turns.begin(state, uuid4(), Date.now());
 }
 
@@ -65,7 +67,7 @@ async function attend(
     return recover(state, turn, order, error);
   }
   if (report === ELSEWHERE) turns.misdirected(state, turn);
-  else if (report) turns.reported(state, turn, order, report);
+  else if (report) turns.reported(state, turn, order, report, Date.now());
   else turns.detached(state, turn, order);
 }
 
@@ -160,10 +162,10 @@ export async function releaseWorkspace(state: ThreadState): Promise<void> {
 function describe({ stoppedBy, questions, begun, prompts, hurried = [] }: TurnOrder): string {
   const answer = questions.findLast((question) => question.answer)?.answer;
   if (stoppedBy) return `Stopped by ${stoppedBy}`;
-  if (answer) return `${answer.by.displayName} chose ${answer.choice.label}`;
+  if (answer) return `${answer.by.displayName} chose ${shortened(answer.choice.label)}`;
   if (begun && hurried.length === 0) return 'The turn goes on';
   const said = (begun ? hurried.slice(-1) : prompts).map(
-    ({ sender, text }) => `${sender.displayName}: ${text.slice(0, 100)}`,
+    ({ sender, text, woken }) => `${woken ? 'Woken' : sender.displayName}: ${text.slice(0, 100)}`,
   );
   return said.join(' / ').slice(0, 120).toWellFormed();
 }

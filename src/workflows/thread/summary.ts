@@ -3,8 +3,9 @@ import type { ThreadStatus, ThreadSummary } from '../../contracts/queries.ts';
 import { SEARCH_ATTRIBUTES } from '../../contracts/search-attributes.ts';
 import type { ThreadState } from '../../contracts/thread-state.ts';
 import { threadBudget } from './rules/budget.ts';
-import { stillWaiting } from './rules/queue.ts';
+import { isHeldUp, stillWaiting } from './rules/queue.ts';
 import { agentOf, sessionOf } from './rules/settings.ts';
+import { listedWaits } from './rules/waits.ts';
 import { projectOf, workplaceOf } from './rules/workplace.ts';
 
 export function summary(state: ThreadState, rested = false): ThreadSummary {
@@ -12,7 +13,8 @@ export function summary(state: ThreadState, rested = false): ThreadSummary {
     state.pause !== undefined ||
     state.held.length > 0 ||
     state.turn?.questions.some(({ answer }) => !answer);
-  const quiet = rested ? 'sleeping' : 'idle';
+  const waits = listedWaits(state);
+  const quiet = waits.length > 0 ? 'waiting' : rested ? 'sleeping' : 'idle';
   return {
     title: state.title,
     agent: agentOf(state),
@@ -22,8 +24,8 @@ export function summary(state: ThreadState, rested = false): ThreadSummary {
     thread: state.thread,
     project: projectOf(state)?.name,
     // A prompt that runs at once is not worth a change of the memo.
-    waiting: (state.turn ?? state.pause) ? stillWaiting(state).length : 0,
-    waits: [],
+    waiting: isHeldUp(state) ? stillWaiting(state).length : 0,
+    waits,
     cost: state.spend,
   };
 }

@@ -18,11 +18,12 @@ import { answerInquiries } from './inquiries.ts';
 import { receive } from './rules/receive.ts';
 import { changedSettings, settingsOf } from './rules/settings.ts';
 import { keepListed, status, summary } from './summary.ts';
+import { waitWork } from './wait-work.ts';
 import { workThrough } from './work.ts';
 
 /**
  * One chat thread, for as long as it exists. Signals change the state by the rules in `rules/`,
- * and four loops do whatever the state says is owed: turns, messages, reactions and a pause's end.
+ * and loops do whatever the state says is owed: turns, messages, reactions, and the ends of waits.
  */
 export async function thread(saved: NewThread): Promise<void> {
   const state = ThreadState.parse(saved);
@@ -65,13 +66,16 @@ export async function thread(saved: NewThread): Promise<void> {
   await Promise.all([
     workThrough(() => hostWork(state, isOver), isOver),
     workThrough(() => budgetWork(state, isOver), isOver),
+    workThrough(() => waitWork(state, isOver), isOver),
     Promise.all([
       workThrough(() => letterWork(state), isClosing),
       workThrough(() => reactionWork(state), isClosing),
     ]).then(() => (over = true)),
   ]);
   const isGone = hasGone();
-  if (isGone || rested) await releaseWorkspace(state);
+  // An agent that is to be woken will want its files as it left them.
+  if (isGone || (rested && state.waits.length === 0 && !state.parked))
+    await releaseWorkspace(state);
   if (isGone) return;
 
   const memo = { ...summary(state, rested) };

@@ -8,12 +8,17 @@ import { dollars } from '../../../contracts/usage.ts';
 /** The card that asks. It pings, because an edit of the reply would make no phone buzz. */
 export function questionCard(question: Question, asker: Person | undefined): Letter {
   const buttons = question.choices.map((choice, position): Button => {
-    const id = buttonId('answer', question.id, `${position}`);
+    const id = buttonId(question.isQuestion ? 'reply' : 'answer', question.id, `${position}`);
     if (choice.effect === 'answer') return { id, label: choice.label };
     return choice.effect === 'allow'
       ? { id, label: 'Allow once', style: 'primary' }
-      : { id, label: choice.label, style: 'danger' };
+      : { id, label: choice.label, style: question.isQuestion ? undefined : 'danger' };
   });
+  if (question.takesText) {
+    const id = buttonId('reply', question.id, 'typed');
+    // It stands with the other answers, before Skip.
+    buttons.splice(-1, 0, { id, label: 'Type an answer', form: true });
+  }
   if (question.choices.some(({ effect }) => effect === 'allow')) {
     const id = buttonId('answer', question.id, 'allow-all');
     buttons.push({ id, label: 'Allow all in this thread' });
@@ -26,9 +31,15 @@ export function closeQuestionCard(question: Question, outcome: string): Letter {
   return closed(question.id, questionBlocks(question), outcome);
 }
 
-function questionBlocks({ title, detail }: Question): Block[] {
-  const heading: Block = { kind: 'text', text: `🔐 ${title}` };
-  return detail ? [heading, { kind: 'code', ...detail }] : [heading];
+function questionBlocks({ title, detail, isQuestion }: Question): Block[] {
+  const heading: Block = { kind: 'text', text: `${isQuestion ? '❓' : '🔐'} ${title}` };
+  if (!detail) return [heading];
+  return [
+    heading,
+    isQuestion && !detail.language
+      ? { kind: 'text', text: detail.text }
+      : { kind: 'code', ...detail },
+  ];
 }
 
 export function lateCardKey(prompt: Prompt): string {
@@ -37,7 +48,7 @@ export function lateCardKey(prompt: Prompt): string {
 
 export function lateCard(prompt: Prompt, now: number): Letter {
   const { id } = prompt.message;
-  const text = `I was away when this was sent, ${age(now - prompt.at)} ago. Should I still run it?`;
+  const text = `I was away when this was sent, ${span(now - prompt.at)} ago. Should I still run it?`;
   return {
     kind: 'card',
     key: lateCardKey(prompt),
@@ -75,7 +86,7 @@ export function closeBudgetCard(key: string, outcome: string): Letter {
   return closed(key, [{ kind: 'text', text: 'A budget paused this thread.' }], outcome);
 }
 
-function closed(key: string, blocks: Block[], outcome: string): Letter {
+export function closed(key: string, blocks: Block[], outcome: string): Letter {
   return {
     kind: 'close-card',
     key,
@@ -84,12 +95,16 @@ function closed(key: string, blocks: Block[], outcome: string): Letter {
 }
 
 function excerpt({ sender, text }: Prompt): Block {
-  const start = text.length > 200 ? `${text.slice(0, 200).toWellFormed()}…` : text;
-  return { kind: 'text', text: `${sender.displayName}: ${start}` };
+  return { kind: 'text', text: `${sender.displayName}: ${shortened(text)}` };
 }
 
-function age(ms: number): string {
-  const minutes = Math.ceil(ms / 60_000);
+export function shortened(text: string): string {
+  return text.length > 200 ? `${text.slice(0, 200).toWellFormed()}…` : text;
+}
+
+export function span(ms: number): string {
+  if (ms < 59_000) return `${Math.max(Math.round(ms / 1000), 1)} s`;
+  const minutes = Math.round(ms / 60_000);
   if (minutes < 120) return `${minutes} min`;
-  return minutes < 48 * 60 ? `${Math.floor(minutes / 60)} h` : `${Math.floor(minutes / 1440)} days`;
+  return minutes < 48 * 60 ? `${Math.round(minutes / 60)} h` : `${Math.round(minutes / 1440)} days`;
 }

@@ -1,8 +1,17 @@
 import type { Person } from '../../../chat/places.ts';
 import type { SignalOf } from '../../../contracts/signals.ts';
 import type { ThreadState, Turn } from '../../../contracts/thread-state.ts';
-import type { Choice, Question } from '../../../contracts/turn.ts';
-import { closeQuestionCard, lateCardKey, questionCard } from './cards.ts';
+import {
+  PASSED_OVER,
+  TYPED,
+  type Choice,
+  type Prompt,
+  type Question,
+} from '../../../contracts/turn.ts';
+import { closeQuestionCard, lateCardKey, questionCard, shortened } from './cards.ts';
+
+const CLOSED =
+  'That request is closed: it was already answered, or its turn has ended. Nothing was changed.';
 
 /** Makes these the turn's questions: new ones get a card, and unanswered old ones are closed. */
 export function setQuestions(
@@ -28,14 +37,10 @@ export function decide(state: ThreadState, signal: SignalOf<'decision'>): string
   const { turn } = state;
   const { questionId, pick, by, at } = signal;
   const isTyped = questionId === undefined;
-  const open = turn?.questions.filter(({ answer }) => !answer) ?? [];
-  // A typed answer cannot have been meant for a question whose card came after it.
-  const wasShown = ({ shownAt }: Question): boolean => shownAt !== undefined && shownAt <= at;
-  const [question, another] = open.filter((q) => (isTyped ? wasShown(q) : q.id === questionId));
+  const open = openQuestions(state).filter(({ isQuestion }) => !isQuestion);
+  const [question, another] = open.filter((q) => (isTyped ? wasShown(q, at) : q.id === questionId));
   if (!turn || !question) {
-    return isTyped
-      ? 'Nothing is waiting for approval in this thread.'
-      : 'That request is closed: it was already answered, or its turn has ended. Nothing was changed.';
+    return isTyped ? 'Nothing is waiting for approval in this thread.' : CLOSED;
   }
   if (another) return 'Several requests are open. Please use their buttons.';
   const choice = chosen(question, pick);
@@ -55,6 +60,34 @@ export function decide(state: ThreadState, signal: SignalOf<'decision'>): string
   if (isTyped) return choice.effect === 'allow' ? 'Approved.' : 'Denied.';
 }
 
+/** Whoever may prompt can send this, so it never reaches an approval. */
+export function reply(state: ThreadState, signal: SignalOf<'reply'>): string | void {
+  const { questionId, pick, by } = signal;
+  const question = openQuestions(state).find(
+    ({ id, isQuestion }) => isQuestion && id === questionId,
+  );
+  if (!state.turn || !question) return CLOSED;
+  const text = signal.text?.trim();
+  const isTyped = pick === 'typed' && question.takesText;
+  if (isTyped && !text) return 'That answer is empty. Please type it again.';
+  const choice: Choice | undefined =
+    isTyped && text ? { id: TYPED + text, label: text, effect: 'answer' } : chosen(question, pick);
+  if (!choice) return 'That request has other answers. Please use its buttons.';
+  const verb = choice.effect === 'deny' ? 'Skipped' : `“${shortened(choice.label)}”, answered`;
+  answer(state, question, choice, by, verb);
+  state.turn.due = true;
+}
+
+/** A person who writes instead of pressing a button has answered, and must not wait behind the card. */
+export function passOver(state: ThreadState, { sender, at }: Prompt): void {
+  if (!state.turn || sender.isBot) return;
+  for (const question of openQuestions(state).filter((q) => q.isQuestion && wasShown(q, at))) {
+    const choice: Choice = { id: PASSED_OVER, label: 'A message', effect: 'deny' };
+    answer(state, question, choice, sender, 'Answered with a message');
+    state.turn.due = true;
+  }
+}
+
 /** A card can wait behind other messages, and people are asked only when it goes out. */
 export function cardLeaves({ turn }: ThreadState, key: string, now: number): void {
   const question = turn?.questions.find(({ id }) => id === key);
@@ -68,6 +101,15 @@ export function cardFailed(state: ThreadState, key: string): void {
   if (!turn?.questions.some(({ id }) => id === key)) return;
   turn.stoppedBy ??= 'longthread, which could not post the agent’s question';
   turn.due = true;
+}
+
+function openQuestions({ turn }: ThreadState): Question[] {
+  return turn?.questions.filter(({ answer }) => !answer) ?? [];
+}
+
+/** Typed words cannot have been meant for a question whose card came after them. */
+function wasShown({ shownAt }: Question, at: number): boolean {
+  return shownAt !== undefined && shownAt <= at;
 }
 
 function chosen({ choices }: Question, pick: string): Choice | undefined {

@@ -4,6 +4,8 @@ import type { SignalOf } from '../../../contracts/signals.ts';
 import type { ThreadState } from '../../../contracts/thread-state.ts';
 import { isAgentCommand, type Prompt } from '../../../contracts/turn.ts';
 import { closeLateCard, lateCard } from './cards.ts';
+import { unparkFor } from './parking.ts';
+import { passOver } from './questions.ts';
 
 export function enqueue(state: ThreadState, signal: SignalOf<'prompt'>, now: number): void {
   const { prompt, rules } = signal;
@@ -13,6 +15,7 @@ export function enqueue(state: ThreadState, signal: SignalOf<'prompt'>, now: num
   if (signal.onlyIfSoleBot && state.otherBotSpoke) return;
   if (state.muted && !signal.mentioned) return;
   admit(state, prompt, now);
+  if (state.waiting.includes(prompt)) passOver(state, prompt);
   if (rules.steers) hurry(state, (other) => other === prompt && !isAgentCommand(prompt));
 }
 
@@ -23,8 +26,14 @@ export function sendNow(state: ThreadState, signal: SignalOf<'hurry'>, now: numb
     admit(state, prompt, now);
     if (!state.waiting.includes(prompt)) return 'That was not sent. The thread says why.';
   }
+  unparkFor(state, signal.by.displayName);
   if (hurry(state, (other) => other.at <= at) || prompt) return 'Sending now.';
   return 'No message is waiting. Write one first, or add it to the command.';
+}
+
+/** Whether waiting messages must go on waiting. */
+export function isHeldUp({ turn, pause, parked }: ThreadState): boolean {
+  return Boolean(turn ?? pause ?? parked);
 }
 
 /** The waiting messages that have not been sent into the running turn. */
@@ -38,7 +47,9 @@ export function stillWaiting({ waiting, turn }: ThreadState): Prompt[] {
  */
 function hurry(state: ThreadState, isMeant: (prompt: Prompt) => boolean): boolean {
   const { turn, waiting } = state;
-  const prompts = stillWaiting(state).filter((prompt) => isMeant(prompt) && !prompt.sender.isBot);
+  const prompts = stillWaiting(state).filter(
+    (prompt) => isMeant(prompt) && !prompt.sender.isBot && !prompt.begun,
+  );
   if (turn && !turn.stoppedBy && prompts.length > 0) {
     const kept = turn.hurried.filter((id) => waiting.some(({ message }) => message.id === id));
     turn.hurried = [...kept, ...prompts.map(({ message }) => message.id)];
@@ -60,7 +71,7 @@ function admit(state: ThreadState, prompt: Prompt, now: number): void {
 
 export function overhear(state: ThreadState, isBot: boolean): void {
   if (isBot) state.otherBotSpoke = true;
-  else state.botTurns = 0;
+  else state.botTurns = state.unattended = 0;
 }
 
 /** An edit or a deletion matters only while the message has not reached the agent. */
@@ -95,9 +106,11 @@ export function dropAll(state: ThreadState, outcome: string): number {
 
 /** Takes the prompts of the next turn off the queue. There are none if bots have talked too long. */
 export function takeNext(state: ThreadState): Prompt[] {
-  const firstCommand = state.waiting.findIndex(isAgentCommand);
-  const joinable = firstCommand === -1 ? state.waiting.length : firstCommand;
-  const prompts = state.waiting.splice(0, state.rules.joinsPrompts ? Math.max(joinable, 1) : 1);
+  // Half-done work is gone on with by itself, because the agent is not given its prompts again.
+  const resumes = Boolean(state.waiting[0]?.begun);
+  const apart = state.waiting.findIndex((p) => isAgentCommand(p) || Boolean(p.begun) !== resumes);
+  const joinable = apart === -1 ? state.waiting.length : Math.max(apart, 1);
+  const prompts = state.waiting.splice(0, state.rules.joinsPrompts || resumes ? joinable : 1);
   if (prompts.some(({ sender }) => !sender.isBot)) return prompts;
 
   const { maxBotTurns } = state.rules;
@@ -125,9 +138,10 @@ function characters({ waiting, held }: ThreadState): number {
   return [...waiting, ...held].reduce((sum, prompt) => sum + size(prompt), 0);
 }
 
-function size({ text, quote, attachments = [] }: Prompt): number {
+function size({ text, quote, woken, attachments = [] }: Prompt): number {
   const references = attachments.map((attachment) => JSON.stringify(attachment)).join('');
-  return text.length + (quote?.text.length ?? 0) + references.length;
+  const body = woken?.cause === 'event' ? woken.body : '';
+  return text.length + (quote?.text.length ?? 0) + references.length + body.length;
 }
 
 function refuse(state: ThreadState, { sender, message }: Prompt): void {

@@ -1,10 +1,12 @@
 import type { Signal } from '../../../contracts/signals.ts';
 import type { ThreadState } from '../../../contracts/thread-state.ts';
 import { raise, reviewPause } from './budget.ts';
-import { decide } from './questions.ts';
+import { goOn, unpark, unparkFor } from './parking.ts';
+import { decide, reply } from './questions.ts';
 import { dropAll, enqueue, overhear, release, revise, sendNow, stillWaiting } from './queue.ts';
-import { choose, mute, resume, use } from './settings.ts';
+import { agentOf, choose, mute, resume, use } from './settings.ts';
 import { stop } from './turns.ts';
+import { addWait, cancelWait, cancelWaits, happen } from './waits.ts';
 
 const REMEMBERED_EVENTS = 300;
 const REMEMBERED_RECEIPTS = 20;
@@ -12,15 +14,26 @@ const REMEMBERED_RECEIPTS = 20;
 /** Applies a signal, unless its event has been seen before. */
 export function receive(state: ThreadState, signal: Signal, now: number): void {
   if (state.deleted || !isFirstSight(state, signal)) return;
-  const text = apply(state, signal, now);
+  const { model } = state.choices;
+  const text = apply(state, signal, now) ?? undefined;
+  if (state.parked) reviewParking(state, signal, model);
   if (!state.deleted) reviewPause(state, now);
-  if (text && 'ticket' in signal && signal.ticket) {
+  if ('ticket' in signal && signal.ticket) {
     state.receipts = [...state.receipts, { ticket: signal.ticket, text }];
     state.receipts = state.receipts.slice(-REMEMBERED_RECEIPTS);
   }
 }
 
-function isFirstSight(state: ThreadState, { eventId, at }: Signal): boolean {
+/** Another agent or model has limits of its own. */
+function reviewParking(state: ThreadState, signal: Signal, modelBefore: string | undefined): void {
+  const hasChanged = state.parked?.agent !== agentOf(state) || state.choices.model !== modelBefore;
+  if (state.waiting.length === 0) unpark(state, 'No message is waiting any more.');
+  else if (hasChanged) unparkFor(state, 'by' in signal ? signal.by.displayName : 'the settings');
+}
+
+function isFirstSight(state: ThreadState, { kind, eventId, at }: Signal): boolean {
+  // These are safe to repeat, and a script that calls a spent URL must not raise the floor.
+  if (kind === 'wait' || kind === 'happened') return true;
   if (at <= state.floor || state.seen.some(({ id }) => id === eventId)) return false;
   // Kept in order of time, so that the floor rises no faster than it must.
   const position = state.seen.findLastIndex((seen) => seen.at <= at) + 1;
@@ -44,6 +57,16 @@ function apply(state: ThreadState, signal: Signal, now: number): string | void {
       return release(state, signal);
     case 'decision':
       return decide(state, signal);
+    case 'reply':
+      return reply(state, signal);
+    case 'wait':
+      return addWait(state, signal, now);
+    case 'happened':
+      return happen(state, signal, now);
+    case 'unwait':
+      return cancelWait(state, signal);
+    case 'unpark':
+      return goOn(state, signal);
     case 'cancel':
       return cancel(state, signal.by.displayName, signal.turnId);
     case 'reset':
@@ -75,7 +98,11 @@ function apply(state: ThreadState, signal: Signal, now: number): string | void {
 
 function cancel(state: ThreadState, by: string, turnId: string | undefined): string | void {
   if (turnId !== undefined && turnId !== state.turn?.id) return 'That turn has already ended.';
-  if (!state.turn) return 'Nothing is running in this thread.';
+  if (!state.turn) {
+    const waits = cancelWaits(state, by);
+    if (waits === 0) return 'Nothing is running in this thread.';
+    return `Cancelled ${waits === 1 ? 'the wait' : `${waits} waits`}.`;
+  }
   stop(state, state.turn, by);
   // After a click, the reply itself shows that it was stopped.
   if (turnId !== undefined) return;
@@ -93,6 +120,7 @@ function restart(state: ThreadState, by: string, turnId: string | undefined): st
 
 function reset(state: ThreadState, by: string, at: number): string {
   if (state.turn) stop(state, state.turn, by);
+  cancelWaits(state, by);
   const dropped = dropAll(state, `Dropped by ${by}.`);
   state.session = undefined;
   state.workplace = undefined;

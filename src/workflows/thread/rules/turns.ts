@@ -2,6 +2,7 @@ import { plain } from '../../../chat/post.ts';
 import type { ThreadState, Turn } from '../../../contracts/thread-state.ts';
 import { isAgentCommand, type TurnOrder, type TurnReport } from '../../../contracts/turn.ts';
 import { allowance, charge, pauseIfOver, putBack } from './budget.ts';
+import { park } from './parking.ts';
 import { takeNext } from './queue.ts';
 import { setQuestions } from './questions.ts';
 import { agentOf } from './settings.ts';
@@ -80,6 +81,7 @@ export function reported(
   turn: Turn,
   sent: TurnOrder,
   report: TurnReport,
+  now: number,
 ): void {
   turn.begun = true;
   state.opened ||= report.kind === 'asking' || report.overBudget !== 'unstarted';
@@ -99,9 +101,13 @@ export function reported(
     state.title = report.name;
     state.naming = 'found';
   }
-  state.waiting = state.waiting.filter(({ message }) => !report.steered?.includes(message.id));
+  const steered = state.waiting.filter(({ message }) => report.steered?.includes(message.id));
+  state.waiting = state.waiting.filter((prompt) => !steered.includes(prompt));
   charge(state, turn, report);
   putBack(state, turn, report);
+  if (report.limit && !turn.stoppedBy)
+    park(state, turn, [...turn.prompts, ...steered], report.limit, now);
+  else state.limitHits = 0;
   end(state, turn);
 }
 
