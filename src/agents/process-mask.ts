@@ -1,4 +1,4 @@
-import { createMask, type Mask } from '../config/mask.ts';
+import { chain, createMask, type Mask } from '../config/mask.ts';
 
 /** The host's mask, with secrets that live only as long as one process. */
 export function alsoMasking(host: Mask, secrets: string[]): Mask {
@@ -6,12 +6,6 @@ export function alsoMasking(host: Mask, secrets: string[]): Mask {
   const own = createMask(secrets);
   return {
     text: (text) => own.text(host.text(text)),
-    stream() {
-      const [first, second] = [host.stream(), own.stream()];
-      return {
-        push: (chunk) => second.push(first.push(chunk)),
-        flush: () => second.push(first.flush()) + second.flush(),
-      };
-    },
+    stream: () => chain(host.stream(), own.stream()),
   };
 }

@@ -1,8 +1,9 @@
 import type * as acp from '@agentclientprotocol/sdk';
 import { z } from 'zod';
 import type { StepState } from '../chat/post.ts';
-import type { Mask, MaskStream } from '../config/mask.ts';
+import type { Mask } from '../config/mask.ts';
 import type { Update } from '../reply/updates.ts';
+import { AnswerText } from './answer-text.ts';
 import { commandOf, merge } from './tool-call.ts';
 
 const STATES = new Map<unknown, StepState>([
@@ -30,7 +31,7 @@ export class Translator {
   readonly #emit: (update: Update) => void;
   readonly #tools = new Map<string, acp.ToolCallUpdate>();
   readonly #planTools = new Set<string>();
-  readonly #text: MaskStream;
+  readonly #text: AnswerText;
   #messageId?: string;
   /** The last two characters of the answer, to tell whether it ends with a blank line. */
   #ending = '';
@@ -39,7 +40,7 @@ export class Translator {
   constructor(mask: Mask, emit: (update: Update) => void) {
     this.#mask = mask;
     this.#emit = emit;
-    this.#text = mask.stream();
+    this.#text = new AnswerText(mask);
   }
 
   /** Some agents leave a call pending while it runs. */
@@ -66,6 +67,11 @@ export class Translator {
   /** Lets out text that was held back because a secret might have begun in it. */
   flush(): void {
     this.#emitText(this.#text.flush());
+  }
+
+  /** Completes a word that a pause has cut off, while the text may still go on. */
+  catchUp(): void {
+    this.#emitText(this.#text.catchUp());
   }
 
   /** A permission request may name its call by id alone. */

@@ -28,6 +28,8 @@ export class Turn {
   readonly #withdrawal = new AbortController();
   /** Counts silence: towards a stall during the turn, and to the end of late text after it. */
   #silence: NodeJS.Timeout;
+  /** Counts a pause in the answer's text. */
+  readonly #pause: NodeJS.Timeout;
   #openQuestions = 0;
 
   constructor(connection: Connection, sessionId: string, handlers: TurnHandlers) {
@@ -41,6 +43,10 @@ export class Turn {
         connection.process.log.error({ err }, 'An update could not be shown');
       }
     });
+    this.#pause = setTimeout(
+      () => this.#translator.catchUp(),
+      connection.host.timing.quiet,
+    ).unref();
     const stall = Promise.withResolvers<void>();
     this.stalled = stall.promise;
     this.#silence = setTimeout(() => {
@@ -52,6 +58,7 @@ export class Turn {
     this.#silence.refresh();
     if (sessionId !== this.#sessionId) return;
     if (update.sessionUpdate === 'usage_update') this.#handlers.onUsage?.();
+    if (update.sessionUpdate === 'agent_message_chunk') this.#pause.refresh();
     this.#translator.push(update);
   }
 

@@ -1,4 +1,4 @@
-import { CONTEXT, TOKEN, UNFINISHED_TOKEN } from './token-shapes.ts';
+import { CONTEXT, ORDINARY_WORD, TOKEN, UNFINISHED_TOKEN } from './token-shapes.ts';
 
 /** Hides secrets: the given values, and whatever has the shape of a well-known token. */
 export interface Mask {
@@ -12,15 +12,21 @@ export interface MaskStream {
   push(chunk: string): string;
   /** Ends the text, and returns what was held back. The stream can then take another text. */
   flush(): string;
+  /** What is held back, unless it would give too much of a secret away. It stays held. */
+  peek(): string | undefined;
 }
 
 const MASKED = '[masked]';
+/** This much of a secret's start tells nobody anything. */
+const HARMLESS_CHARS = 3;
 
 /** One way to recognise secrets. */
 interface Rule {
   secret: RegExp;
   /** Where, from `start` on, an unfinished secret may begin; else the length of the text. */
   findUnfinished(text: string, start: number): number;
+  /** Whether a longer start of a secret is harmless too. */
+  isHarmless(start: string): boolean;
 }
 
 export function createMask(secrets: Iterable<string>): Mask {
@@ -29,13 +35,18 @@ export function createMask(secrets: Iterable<string>): Mask {
   const shapes = byShape();
   return {
     text: (text) => text.replace(values.secret, MASKED).replace(shapes.secret, MASKED),
-    stream() {
-      const first = streamOf(values);
-      const second = streamOf(shapes);
-      return {
-        push: (chunk) => second.push(first.push(chunk)),
-        flush: () => second.push(first.flush()) + second.flush(),
-      };
+    stream: () => chain(streamOf(values), streamOf(shapes)),
+  };
+}
+
+/** Passes text through one stream and then the other. */
+export function chain(first: MaskStream, second: MaskStream): MaskStream {
+  return {
+    push: (chunk) => second.push(first.push(chunk)),
+    flush: () => second.push(first.flush()) + second.flush(),
+    peek() {
+      const held = [second.peek(), first.peek()];
+      return held.includes(undefined) ? undefined : held.join('');
     },
   };
 }
@@ -52,6 +63,8 @@ function byValue(values: string[]): Rule {
       }
       return text.length;
     },
+    // A password may begin with any word, so only one that begins all tokens of a kind is let out.
+    isHarmless: (start) => 'github_pat_'.startsWith(start),
   };
 }
 
@@ -60,6 +73,7 @@ function byShape(): Rule {
   return {
     secret: new RegExp(TOKEN, 'g'),
     findUnfinished: (text, start) => matchFrom(unfinished, text, start)?.index ?? text.length,
+    isHarmless: (start) => ORDINARY_WORD.test(start),
   };
 }
 
@@ -90,5 +104,9 @@ function streamOf(rule: Rule): MaskStream {
     return safe + text.slice(at, holdFrom);
   }
 
-  return { push: (chunk) => release(chunk, false), flush: () => release('', true) };
+  return {
+    push: (chunk) => release(chunk, false),
+    flush: () => release('', true),
+    peek: () => (held.length <= HARMLESS_CHARS || rule.isHarmless(held) ? held : undefined),
+  };
 }

@@ -75,3 +75,6 @@ export const TOKEN = SHAPES.map(
 export const UNFINISHED_TOKEN = SHAPES.map(
   ({ after, parts }) => `${after}${parts.map(soFar).join('')}$`,
 ).join('|');
+
+/** What begins like a token but reads as a word: "github", "OTHER", or "tokens." after "Bearer". */
+export const ORDINARY_WORD = /^(sk-)?([A-Za-z][a-z_-]{0,14}|[A-Z_]{1,15})\.?$/;
