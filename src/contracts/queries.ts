@@ -39,3 +39,6 @@ export const statusQuery = defineQuery<ThreadStatus>('status');
 
 /** What became of the request with this ticket, in words, if there is something to say. */
 export const receiptQuery = defineQuery<string | undefined, [ticket: string]>('receipt');
+
+/** Why a worker fails a query that should simply be sent again. */
+export const QUERY_TOO_EARLY = 'The query overtook a workflow task.';

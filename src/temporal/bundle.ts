@@ -6,7 +6,9 @@ import { bundleWorkflowCode, DefaultLogger, type WorkflowBundleOption } from '@t
 
 const ROOT = resolve(import.meta.dirname, '../..');
 const WORKFLOWS = join(ROOT, 'src/workflows/index.ts');
-const INTERCEPTORS = join(ROOT, 'src/temporal/signed-input.ts');
+const INTERCEPTORS = ['signed-input.ts', 'query-guard.ts'].map((name) =>
+  join(ROOT, 'src/temporal', name),
+);
 
 /** Where `npm run build` leaves the bundle. */
 export const SHIPPED_BUNDLE = join(ROOT, 'dist/workflow-bundle.js');
@@ -23,7 +25,7 @@ export async function workflowBundle(entry = WORKFLOWS): Promise<WorkflowBundleO
 export async function writeBundle(file: string, entry = WORKFLOWS): Promise<void> {
   const { code } = await bundleWorkflowCode({
     workflowsPath: entry,
-    workflowInterceptorModules: [INTERCEPTORS],
+    workflowInterceptorModules: INTERCEPTORS,
     // Loaded once for the worker, instead of once for every thread.
     preloadModules: ['zod'],
     logger: new DefaultLogger('WARN'),
@@ -37,7 +39,7 @@ export async function writeBundle(file: string, entry = WORKFLOWS): Promise<void
 /** Covers every file of ours that the entry can reach, and through the lockfile every package. */
 async function hashSources(entry: string): Promise<string> {
   const hash = createHash('sha256');
-  const files = new Set([entry, INTERCEPTORS]);
+  const files = new Set([entry, ...INTERCEPTORS]);
   for (const file of files) {
     const source = await readFile(file, 'utf8');
     hash.update(source);

@@ -16,6 +16,7 @@ import {
 } from '../contracts/auth.ts';
 import { sharedQueue } from '../contracts/ids.ts';
 import { throughOutage } from './outage.ts';
+import { askWorkflow } from './query.ts';
 import type { TemporalAccess } from './threads.ts';
 
 const CIPHER = 'aes-256-gcm';
@@ -88,7 +89,7 @@ export class Logins {
   /** All that was sent so far, oldest first. */
   async inputs(login: LoginRef): Promise<AdminInput[]> {
     const inputs = await this.#access.client.withDeadline(Date.now() + QUERY_MS, () =>
-      this.#handle(login).query(LOGIN_INPUTS_QUERY),
+      askWorkflow(() => this.#handle(login).query(LOGIN_INPUTS_QUERY)),
     );
     return LoginInput.array()
       .parse(inputs)

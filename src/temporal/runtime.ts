@@ -1,5 +1,6 @@
 import { DefaultLogger, Runtime } from '@temporalio/worker';
 import type { Logger } from 'pino';
+import { QUERY_TOO_EARLY } from '../contracts/queries.ts';
 
 /** The SDK's INFO lines, such as each change of a worker's state, are of no use to an operator. */
 const LEVELS = {
@@ -17,6 +18,8 @@ export function installRuntime(log: Logger, metricsAddress?: string): void {
     ({ level, message, meta: { error, ...meta } = {} }) => {
       // A host's own queue is meant to carry activities alone.
       if (message.startsWith('No workflows registered')) return;
+      // A query that is turned away on purpose is sent again, and is no fault.
+      if (`${error} ${meta.failure}`.includes(QUERY_TOO_EARLY)) return log.debug(meta, message);
       const ours = level === 'INFO' && meta.sdkComponent === 'workflow';
       log[ours ? 'info' : LEVELS[level]]({ ...meta, taskToken: undefined, err: error }, message);
     },

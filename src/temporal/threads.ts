@@ -15,6 +15,7 @@ import type { Signal, Ticketed } from '../contracts/signals.ts';
 import type { NewThread } from '../contracts/thread-state.ts';
 import type { Progress } from '../contracts/turn.ts';
 import { throughOutage } from './outage.ts';
+import { askWorkflow } from './query.ts';
 
 /** A query needs a live worker, and a platform wants its answer within 3 s. */
 const QUERY_MS = 2_000;
@@ -94,13 +95,14 @@ export class Threads {
   }
 
   /** Undefined if the thread is not ours. Rejects if no worker answers. */
-  async status(thread: ThreadRef): Promise<ThreadStatus | undefined> {
+  status(thread: ThreadRef): Promise<ThreadStatus | undefined> {
     const handle = this.#handle(thread);
-    // A terminated workflow still answers queries, and would show its last turn as running for good.
-    const both = await ifOurs(
-      this.#query(() => Promise.all([handle.query(statusQuery), handle.describe()])),
-    );
-    return both?.[1].status.name === 'RUNNING' ? both[0] : undefined;
+    const ask = async (): Promise<ThreadStatus | undefined> => {
+      // A terminated workflow would show its last turn as running for good.
+      const { status } = await handle.describe();
+      return status.name === 'RUNNING' ? handle.query(statusQuery) : undefined;
+    };
+    return ifOurs(this.#query(ask));
   }
 
   /** Undefined if the thread is not ours. Rejects if no worker answers. */
@@ -150,7 +152,7 @@ export class Threads {
   }
 
   #query<T>(query: () => Promise<T>): Promise<T> {
-    return this.#access.client.withDeadline(Date.now() + QUERY_MS, query);
+    return this.#access.client.withDeadline(Date.now() + QUERY_MS, () => askWorkflow(query));
   }
 }
 

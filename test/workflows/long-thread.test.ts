@@ -26,7 +26,7 @@ test('the state of a thread is no larger after 5,000 turns than after 500', () =
       questions: [question(id, 0)],
     });
     receive(state, signal('decision', { pick: 'allow', at: 1e12 + 2 * n + 1 }), 1e12);
-    turns.reported(state, turn, turns.order(state, turn), ENDED);
+    turns.reported(state, turn, turns.order(state, turn), ENDED, Date.now());
     state.outbox = [];
     sizes.push(JSON.stringify(state).length);
   }
