@@ -15,6 +15,9 @@ import { within } from './timing.ts';
 import { wire } from './wire.ts';
 
 const TAIL_CHARS = 600;
+const KEPT_CHARS = 16_000;
+/** A line of OpenCode's log, which is not fit for the chat. */
+const LOG_LINE = /^timestamp=\S+ level=.*\n?/gm;
 /** A grandchild may hold the pipes open, so their end is awaited only this long after an exit. */
 const DRAIN_MS = 200;
 
@@ -77,10 +80,15 @@ export class AgentProcess {
     return !this.#sandbox || leavesWritable(this.#sandbox, folder);
   }
 
+  /** The latest lines of its log since `takeOutput`, masked. */
+  get logLines(): string[] {
+    return this.#tail.match(LOG_LINE)?.map((line) => line.trimEnd()) ?? [];
+  }
+
   /** The end of what it printed beside the protocol since the last call, masked. */
   takeOutput(): string {
     this.#heard(this.#stderr.flush());
-    const tail = this.#tail.trim();
+    const tail = this.#tail.replace(LOG_LINE, '').slice(-TAIL_CHARS).trim();
     this.#tail = '';
     return tail;
   }
@@ -107,6 +115,6 @@ export class AgentProcess {
 
   #heard(output: string): void {
     if (output.trim()) this.log.debug({ output: output.slice(0, 4000) }, 'The agent printed');
-    this.#tail = (this.#tail + output).slice(-TAIL_CHARS);
+    this.#tail = (this.#tail + output).slice(-KEPT_CHARS);
   }
 }

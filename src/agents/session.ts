@@ -9,14 +9,15 @@ import type { Usage } from './session-state.ts';
 import { offersSteering, steer } from './steering.ts';
 import { within } from './timing.ts';
 import { tokensIn, type Tokens } from './tokens.ts';
-import { Turn, type TurnHandlers } from './turn.ts';
+import type { Turn, TurnHandlers } from './turn.ts';
+import { WatchedTurn, type Limited } from './watched-turn.ts';
 
 export type { TurnHandlers };
 
 export type Outcome =
   | { kind: 'finished' | 'refused' | 'token-limit' | 'request-limit' | 'cancelled' }
   | { kind: 'failed'; reason: string }
-  | { kind: 'limited'; reason: string; resetAt?: number };
+  | Limited;
 
 /** https://agentclientprotocol.com/protocol/prompt-turn#stop-reasons */
 const OUTCOMES: Record<StopReason, Outcome> = {
@@ -124,7 +125,7 @@ export class Session {
     }
     this.#turn?.flush();
     this.#connection.host.unprompted.delete(this.id);
-    const turn = new Turn(this.#connection, this.id, handlers);
+    const turn = new WatchedTurn(this.#connection, this.id, handlers);
     this.#connection.listener = this.#turn = turn;
     this.#stop = stop;
     this.#running = this.#run(turn, content, stop);
@@ -164,10 +165,10 @@ export class Session {
     });
     const outcome = await this.#command;
     if (outcome.kind === 'finished') return;
-    throw new AgentError(outcome.kind === 'failed' ? outcome.reason : 'The agent did not take it.');
+    throw new AgentError('reason' in outcome ? outcome.reason : 'The agent did not take it.');
   }
 
-  async #run(turn: Turn, prompt: ContentBlock[], stop: AbortSignal): Promise<Outcome> {
+  async #run(turn: WatchedTurn, prompt: ContentBlock[], stop: AbortSignal): Promise<Outcome> {
     const connection = this.#connection;
     // What it printed before this turn explains nothing in it.
     connection.process.takeOutput();
@@ -175,18 +176,22 @@ export class Session {
     const result = connection.peer.request('session/prompt', { sessionId: this.id, prompt }).then(
       (response) => {
         this.tokens = tokensIn(response);
-        return { outcome: OUTCOMES[response?.stopReason] ?? OUTCOMES.end_turn };
+        const outcome = OUTCOMES[response?.stopReason] ?? OUTCOMES.end_turn;
+        return { outcome: (outcome.kind === 'finished' && turn.limitInAnswer()) || outcome };
       },
       (error: unknown) => ({ error }),
     );
     const stopped = Promise.withResolvers<'stopped'>();
     using _listener = addAbortListener(stop, () => stopped.resolve('stopped'));
     const stalled = turn.stalled.then(() => 'stalled' as const);
-    const first = await Promise.race([result, stopped.promise, stalled]);
+    const first = await Promise.race([result, stopped.promise, stalled, turn.heldUp]);
 
-    if (typeof first === 'object')
-      return 'error' in first ? this.#fail(first.error) : first.outcome;
+    if (typeof first === 'object') {
+      if ('outcome' in first) return first.outcome;
+      if ('error' in first) return turn.limitInError(first.error) ?? this.#fail(first.error);
+    }
     await this.#cancel(turn, result);
+    if (typeof first === 'object') return first;
     if (first === 'stopped') return { kind: 'cancelled' };
     const silence = `The agent was silent for ${connection.host.stallMs / 1000} s`;
     return this.#fail(new AgentError(`${silence}, so its turn was stopped.`));
