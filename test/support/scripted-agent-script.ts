@@ -179,14 +179,16 @@ export async function runPrompt(
       const content = { type: 'image', mimeType: 'image/png', data: PNG };
       update({ sessionUpdate: 'agent_message_chunk', messageId, content });
     },
-    limit(rest) {
+    async limit(rest) {
       const [seconds = 0, times = 1] = rest.split(' ').map(Number);
       const strikes = session.strikes?.[rest] ?? 0;
       if (strikes >= times) return;
       session.strikes = { ...session.strikes, [rest]: strikes + 1 };
       session.limit = `!limit ${rest}`;
       stage.save(session);
-      throw usageLimit(seconds);
+      const error = usageLimit(seconds);
+      await say(error.message.replace('Internal error: ', ''));
+      throw error;
     },
     plan(rest) {
       for (const status of ['pending', 'completed']) {
@@ -273,7 +275,7 @@ function usageLimit(seconds: number) {
   if (!seconds) {
     return {
       code: -32603,
-      message: 'Internal error: API Error: Rate limit reached',
+      message: 'Internal error: API Error: Request rejected (429) · Rate limited',
       data: { errorKind },
     };
   }
