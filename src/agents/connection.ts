@@ -4,7 +4,9 @@ import type { AgentSettings } from '../config/agent.ts';
 import type { Mask } from '../config/mask.ts';
 import { AgentProcess } from './agent-process.ts';
 import { answerQuestions, CursorPlan, CursorQuestions, reviewPlan } from './cursor.ts';
+import { elicit, type Asker } from './elicitation.ts';
 import { AgentError, causeOf, hasCode } from './errors.ts';
+import { readForm } from './form.ts';
 import type { Host } from './host.ts';
 import type { Ask } from './permissions.ts';
 import { alsoMasking } from './process-mask.ts';
@@ -18,9 +20,8 @@ const REPLAY_CHARS = 300_000;
 const STDERR_LAG_MS = 100;
 
 /** Whoever hears what the agent sends. */
-interface Listener {
+interface Listener extends Asker {
   onUpdate(notification: acp.SessionNotification): void;
-  ask: Ask;
 }
 
 /** ACP spoken with one agent process. */
@@ -62,6 +63,11 @@ export class Connection {
         if (optionId === undefined) return { outcome: { outcome: 'cancelled' } };
         return { outcome: { outcome: 'selected', optionId } };
       })
+      .onRequest('elicitation/create', ({ params, signal }) =>
+        this.listener
+          ? elicit(readForm(params), this.listener, this.mask, signal)
+          : { action: 'cancel' },
+      )
       .onRequest('cursor/create_plan', CursorPlan, ({ params, signal }) =>
         reviewPlan(params, ask, signal),
       )

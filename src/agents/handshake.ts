@@ -7,7 +7,8 @@ import { AgentError, hasCode } from './errors.ts';
 export async function initialize(connection: Connection): Promise<acp.AgentCapabilities> {
   const request = connection.peer.request('initialize', {
     protocolVersion: 1,
-    clientCapabilities: {},
+    // Not `url`: Codex would offer a login by it, and a link is for one person, not a thread.
+    clientCapabilities: { elicitation: { form: {} } },
   });
   connection.introduction = await connection.inTime('start', request);
   const { protocolVersion, agentCapabilities } = connection.introduction;

@@ -15,6 +15,8 @@ export interface PermissionRequest {
   choices: Choice[];
   /** The answer may be typed. It then comes back as `TYPED` and the words, in place of an id. */
   takesText?: boolean;
+  /** A plain question, which grants nothing, so anyone who may prompt may answer. */
+  isQuestion?: boolean;
 }
 
 interface Choice {

@@ -2,6 +2,7 @@ import type * as acp from '@agentclientprotocol/sdk';
 import type { Upload } from '../chat/post.ts';
 import type { Update } from '../reply/updates.ts';
 import type { Connection } from './connection.ts';
+import { uploadOf } from './images.ts';
 import { present, type Ask, type PermissionRequest } from './permissions.ts';
 import { Translator } from './translator.ts';
 
@@ -31,6 +32,7 @@ export class Turn {
   /** Counts a pause in the answer's text. */
   readonly #pause: NodeJS.Timeout;
   #openQuestions = 0;
+  #images = 0;
 
   constructor(connection: Connection, sessionId: string, handlers: TurnHandlers) {
     this.#connection = connection;
@@ -58,7 +60,10 @@ export class Turn {
     this.#silence.refresh();
     if (sessionId !== this.#sessionId) return;
     if (update.sessionUpdate === 'usage_update') this.#handlers.onUsage?.();
-    if (update.sessionUpdate === 'agent_message_chunk') this.#pause.refresh();
+    if (update.sessionUpdate === 'agent_message_chunk') {
+      if (update.content.type === 'image' && this.#post(update.content)) return;
+      this.#pause.refresh();
+    }
     this.#translator.push(update);
   }
 
@@ -76,6 +81,14 @@ export class Turn {
     return optionIds.get(choice);
   };
 
+  async inquire(request: PermissionRequest, agentSignal: AbortSignal): Promise<string | undefined> {
+    const signal = AbortSignal.any([agentSignal, this.#withdrawal.signal]);
+    if (signal.aborted) return undefined;
+    this.flush();
+    const choice = await this.#byPerson(request, signal);
+    return signal.aborted ? undefined : choice;
+  }
+
   /** Answers open requests, and any later ones, as cancelled. */
   withdrawQuestions(): void {
     this.#withdrawal.abort();
@@ -91,6 +104,15 @@ export class Turn {
 
   flush(): void {
     this.#translator.flush();
+  }
+
+  /** Only an answer's images come here. Those in tool results are for the model to look at. */
+  #post(image: acp.ImageContent): boolean {
+    const upload = uploadOf(image, ++this.#images);
+    if (!upload || !this.#handlers.onImage) return false;
+    this.flush();
+    this.#handlers.onImage(upload);
+    return true;
   }
 
   #byPolicy(request: PermissionRequest): string | undefined {

@@ -4,6 +4,7 @@ import { Pool } from '../../src/agents/pool.ts';
 import type { PermissionRequest } from '../../src/agents/permissions.ts';
 import type { Session } from '../../src/agents/session.ts';
 import type { Timing } from '../../src/agents/timing.ts';
+import type { Upload } from '../../src/chat/post.ts';
 import type { AgentSettings } from '../../src/config/agent.ts';
 import { createMask } from '../../src/config/mask.ts';
 import type { PoolSettings } from '../../src/config/settings.ts';
@@ -55,13 +56,14 @@ export async function startRig(options: Options = {}) {
   const acquire = (
     thread = 'a',
     sessionId?: string,
-    { signal = new AbortController().signal, agent = 'main', choices = {} } = {},
+    { signal = new AbortController().signal, agent = 'main', choices = {}, terms = {} } = {},
   ) =>
     pool.acquire({
       thread,
       agent,
       sessionId,
       choices,
+      ...terms,
       signal,
       onWaiting: () => waiting.push(thread),
     });
@@ -84,6 +86,7 @@ export async function startRig(options: Options = {}) {
 export function prompt(session: Session, text: string) {
   const updates: Update[] = [];
   const decided: string[] = [];
+  const images: Upload[] = [];
   const asked: { request: PermissionRequest; signal: AbortSignal; answer(id?: string): void }[] =
     [];
   const stop = new AbortController();
@@ -93,10 +96,11 @@ export function prompt(session: Session, text: string) {
       onUpdate: (update) => void updates.push(update),
       onPermission: (request, signal) =>
         new Promise((answer) => void asked.push({ request, signal, answer })),
+      onImage: (image) => void images.push(image),
       onAutoDecision: ({ title }, effect) => void decided.push(`${effect}: ${title}`),
     },
     stop.signal,
   );
   const said = () => updates.map((update) => (update.kind === 'text' ? update.text : '')).join('');
-  return { outcome, updates, asked, decided, text: said, stop: () => stop.abort() };
+  return { outcome, updates, asked, decided, images, text: said, stop: () => stop.abort() };
 }
