@@ -17,7 +17,9 @@ export interface Host {
   stallMs: number;
   /** The ids of sessions that this run has made and never prompted, such as those of spares. */
   unprompted: Set<string>;
-  /** Our MCP server, and the names of the agents that were found unable to reach it. */
-  tools?: { url: string; credentials: Credentials; lackedBy: Set<string> };
+  /** Our MCP server. */
+  tools?: { url: string; credentials: Credentials };
+  /** The warnings that are not to be logged again for each session. */
+  warned?: Set<string>;
   confine?: (agent: AgentSettings, launch: Launch) => Launch;
 }

@@ -62,7 +62,7 @@ export function launchOf({ command, args, preset, permissions }: AgentSettings):
   const refused = preset?.refusesTrustWith && args.join('=').includes(preset.refusesTrustWith);
   const trustFlags = permissions === 'allow' && !refused ? (preset?.trustFlags ?? []) : [];
   const added = args.some((arg) => trustFlags.includes(arg)) ? [] : trustFlags.slice(0, 1);
-  return { command, args: [...args, ...added] };
+  return { command, args: [...args, ...added, ...(preset?.ourTools?.args ?? [])] };
 }
 
 /** Makes the agent's folder and checks that its command is installed. */

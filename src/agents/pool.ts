@@ -74,7 +74,8 @@ export class Pool implements AsyncDisposable {
       timing: { ...TIMING, ...options.timing },
       stallMs: Math.min(settings.stall_timeout_secs * 1000, LONGEST_TIMER_MS),
       unprompted: new Set(),
-      tools: url ? { url, credentials: this.credentials, lackedBy: new Set() } : undefined,
+      tools: url ? { url, credentials: this.credentials } : undefined,
+      warned: new Set(),
     };
     this.#seating = new Seating(this.#host, settings, () => queueMicrotask(() => this.#serve()));
   }

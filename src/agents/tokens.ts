@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { AgentSettings } from '../config/agent.ts';
+import type { Preset } from '../config/presets.ts';
 
 /** What the result of a prompt says of its tokens. */
 export interface Tokens {
@@ -9,21 +10,11 @@ export interface Tokens {
   output: number;
 }
 
-interface Counting {
-  /** Its running cost starts again from zero in each process. */
-  costRestarts?: boolean;
-  /** Its tokens are the session's so far, and not the turn's. */
-  tokensAccumulate?: boolean;
-}
-
-/** Where agents differ, by their preset's label. OpenCode's tokens are its last model call's only. */
-const COUNTING: Record<string, Counting> = {
-  'Claude Code': { costRestarts: true },
-  Copilot: { tokensAccumulate: true },
-};
-
-export function countingOf(agent: AgentSettings | undefined): Counting {
-  return COUNTING[agent?.preset?.label ?? ''] ?? {};
+/** Where agents differ. OpenCode's tokens are its last model call's only. */
+export function countingOf(
+  agent: AgentSettings | undefined,
+): Pick<Preset, 'costRestarts' | 'tokensAccumulate'> {
+  return agent?.preset ?? {};
 }
 
 const count = z.number().nonnegative().max(Number.MAX_SAFE_INTEGER).catch(0);

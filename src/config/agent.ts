@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import { z } from 'zod';
 import * as field from './fields.ts';
+import { mcpServersSchema, resolveServers, type McpServers } from './mcp-servers.ts';
 import { PRESETS, type Preset } from './presets.ts';
 
 /** An `[agent]` or `[agents.<name>]` table, with its preset filled in. */
@@ -17,6 +18,7 @@ export interface AgentSettings {
   /** A shell line that logs the agent in. */
   auth_command?: string;
   prices?: Prices;
+  mcp_servers?: McpServers;
 }
 
 const DEFAULT_PRESET = 'kiro';
@@ -43,14 +45,13 @@ const agentKeys = field.section({
   command: field.optionalText,
   args: field.list(field.verbatim).optional(),
   working_dir: field.text('~/longthread-work'),
-  env: z
-    .record(z.string(), field.verbatim, 'must be a table, such as { NAME = "value" }.')
-    .default({}),
+  env: field.namedValues.default({}),
   inherit_env: field.list(field.requiredText).default([]),
   permissions: field.optionalChoice(['ask', 'allow', 'deny']),
   auth_command: field.optionalText,
   confine: field.choice(['auto', 'required', 'off']),
   prices: prices.optional(),
+  mcp_servers: mcpServersSchema.optional(),
 });
 
 type AgentKeys = z.output<typeof agentKeys>;
@@ -121,6 +122,7 @@ export function resolveAgent(
     command: command.includes('/') ? toPath(command) : command,
     args: agent.args ?? preset?.args ?? [],
     working_dir: toPath(agent.working_dir),
+    mcp_servers: agent.mcp_servers && resolveServers(agent.mcp_servers, toPath),
     permissions: agent.permissions ?? (findTrustFlag({ ...agent, preset }) ? 'allow' : 'ask'),
     auth_command: agent.auth_command ?? (preset?.loginNeedsTerminal ? undefined : preset?.login),
   };

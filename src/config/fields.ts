@@ -66,6 +66,12 @@ export const verbatim = z
   .union([z.string(), z.number(), z.bigint(), z.boolean()], 'must be text in quotes.')
   .transform(String);
 
+export const namedValues = z.record(
+  z.string(),
+  verbatim,
+  'must be a table, such as { NAME = "value" }.',
+);
+
 export function list<T>(item: Field<T>): Field<T[]> {
   return z.array(item, 'must be a list in square brackets, such as ["a", "b"].');
 }

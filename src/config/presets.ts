@@ -1,6 +1,10 @@
+import { OUR_SERVER } from './mcp-servers.ts';
+
 /** All that is particular to one coding agent. */
 export interface Preset {
   label: string;
+  /** 0xRRGGBB. */
+  colour: number;
   command: string;
   args: string[];
   /** Executable names that identify this agent. */
@@ -24,6 +28,12 @@ export interface Preset {
    * modes that people may then pick. Without `modes` they may pick all but a `TRUSTING_MODE`.
    */
   ask?: { env?: Record<string, string>; mode?: string; modes?: RegExp };
+  /** What lets it call our own tools unasked: arguments, or the `_meta` with which a session opens. */
+  ourTools?: { args?: string[]; sessionMeta?: Record<string, unknown> };
+  /** Its running cost starts again from zero in each process. */
+  costRestarts?: boolean;
+  /** Its tokens are the session's so far, and not the turn's. */
+  tokensAccumulate?: boolean;
   /** Variables that get a new random password for each process. */
   passwordEnv?: string[];
   /** An ACP login method to use when the agent wants a login and one of these variables is set. */
@@ -38,6 +48,7 @@ export const TRUSTING_MODE =
 export const PRESETS: Record<string, Preset> = {
   kiro: {
     label: 'Kiro',
+    colour: 0x9046ff,
     command: 'kiro-cli',
     args: ['acp'],
     commands: ['kiro-cli', 'kiro-cli-chat'],
@@ -51,6 +62,7 @@ export const PRESETS: Record<string, Preset> = {
   },
   claude: {
     label: 'Claude Code',
+    colour: 0xd97757,
     command: 'claude-agent-acp',
     args: [],
     commands: ['claude-agent-acp', 'claude-code-acp'],
@@ -67,9 +79,14 @@ export const PRESETS: Record<string, Preset> = {
     resume: 'claude-agent-acp --cli --resume {id}',
     // It starts in the mode `auto`, which runs shell commands unasked.
     ask: { mode: 'default', modes: /^(default|plan)$/ },
+    ourTools: {
+      sessionMeta: { claudeCode: { options: { allowedTools: [`mcp__${OUR_SERVER}`] } } },
+    },
+    costRestarts: true,
   },
   codex: {
     label: 'Codex',
+    colour: 0x10a37f,
     command: 'codex-acp',
     args: [],
     commands: ['codex-acp'],
@@ -85,6 +102,7 @@ export const PRESETS: Record<string, Preset> = {
   },
   gemini: {
     label: 'Gemini',
+    colour: 0x4285f4,
     command: 'gemini',
     args: ['--acp'],
     commands: ['gemini'],
@@ -94,10 +112,12 @@ export const PRESETS: Record<string, Preset> = {
     login: 'NO_BROWSER=true gemini',
     loginNeedsTerminal: true,
     resume: 'gemini --resume {id}',
+    ourTools: { args: [`--allowed-tools=mcp_${OUR_SERVER}_*`] },
     ask: { mode: 'default', modes: /^(default|plan)$/ },
   },
   opencode: {
     label: 'OpenCode',
+    colour: 0xe0a526,
     command: 'opencode',
     args: ['acp'],
     commands: ['opencode'],
@@ -123,6 +143,7 @@ export const PRESETS: Record<string, Preset> = {
   },
   copilot: {
     label: 'Copilot',
+    colour: 0xc04fc9,
     command: 'copilot',
     args: ['--acp'],
     commands: ['copilot'],
@@ -133,9 +154,12 @@ export const PRESETS: Record<string, Preset> = {
     login: 'copilot login --device-code',
     resume: 'copilot --resume={id}',
     ask: { modes: /#(agent|plan)$/ },
+    ourTools: { args: [`--allow-tool=${OUR_SERVER}`] },
+    tokensAccumulate: true,
   },
   cursor: {
     label: 'Cursor',
+    colour: 0x7d8aa0,
     command: 'cursor-agent',
     args: ['acp'],
     commands: ['cursor-agent'],
@@ -148,6 +172,7 @@ export const PRESETS: Record<string, Preset> = {
   },
   antigravity: {
     label: 'Antigravity',
+    colour: 0x19b5c9,
     command: 'agy',
     args: ['acp'],
     commands: ['agy'],

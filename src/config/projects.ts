@@ -4,11 +4,12 @@ import type { Logger } from 'pino';
 import { z } from 'zod';
 import { isTable, parseDocument } from './document.ts';
 import * as field from './fields.ts';
+import { mcpServersSchema, resolveServers, type McpServers } from './mcp-servers.ts';
 import { SetupError } from './setup-error.ts';
 import { expandVariables, type Environment } from './variables.ts';
 
 const root = field.text('~/longthread-projects');
-const named = field.section({ path: field.requiredText });
+const named = field.section({ path: field.requiredText, mcp_servers: mcpServersSchema.optional() });
 
 const table = z
   .object({ root }, 'must be a table: a [heading] with its keys on the lines below.')
@@ -25,6 +26,18 @@ const table = z
 
 /** `root`, and a table for each repository that lives elsewhere. */
 export const projectsSchema = field.withDefaults(table);
+
+/** The MCP servers of each named repository that has some. */
+export function serversByProject(
+  { root: _, ...tables }: z.output<typeof projectsSchema>,
+  toPath: (path: string) => string,
+): Map<string, McpServers> {
+  return new Map(
+    Object.entries(tables).flatMap(([name, { mcp_servers: servers }]) =>
+      servers ? [[name, resolveServers(servers, toPath)]] : [],
+    ),
+  );
+}
 
 /** With absolute paths. */
 export interface ProjectSettings {

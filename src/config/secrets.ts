@@ -1,3 +1,4 @@
+import type { McpServers } from './mcp-servers.ts';
 import type { Settings } from './settings.ts';
 import type { Environment } from './variables.ts';
 
@@ -13,11 +14,16 @@ const SHORTEST_SECRET = 8;
 /** The values that must never reach a chat or a log. */
 export function findSecrets(settings: Settings, env: Environment): string[] {
   const { discord, slack, temporal, stt, agents } = settings;
+  const servers = [
+    ...Object.values(agents).map((agent) => agent.mcp_servers ?? {}),
+    ...settings.project_servers.values(),
+  ].flatMap((table) => Object.values(table));
   const variables = [env, ...Object.values(agents).map((agent) => agent.env)];
   const likely = [
     // A local speech server is given a placeholder, such as "not-needed".
     stt.api_key ?? '',
     ...variables.flatMap((table) => Object.entries(table).map(secretIn)),
+    ...servers.flatMap(valuesOf).map(secretIn),
   ].filter((value) => ![WORDS, NUMBER, PATH].some((shape) => shape.test(value)));
   const certain = [
     discord?.bot_token,
@@ -27,6 +33,26 @@ export function findSecrets(settings: Settings, env: Environment): string[] {
     temporal.signing_key,
   ].filter((value) => value !== undefined);
   return [...new Set([...certain, ...likely])].filter(({ length }) => length >= SHORTEST_SECRET);
+}
+
+/** A server's values, named as variables would be, so that one rule finds the secrets. */
+function valuesOf(server: McpServers[string]): [string, string][] {
+  const values: [string, string][] = [];
+  if ('url' in server) {
+    const { url, headers } = server;
+    values.push(['URL', url], ...new URL(url).searchParams, ...Object.entries(headers));
+  } else {
+    // An option's value follows it, after `=` or as the next argument.
+    const words = server.args.flatMap((arg) => /^(-[\w-]+)=(.*)/s.exec(arg)?.slice(1) ?? arg);
+    for (const [index, word] of words.entries()) {
+      values.push([words[index - 1]?.match(/^-[\w-]+$/)?.[0] ?? '', word]);
+    }
+    values.push(...Object.entries(server.env));
+  }
+  return values.map(([name, value]) => [
+    name.replaceAll('-', '_').replace(/authorization|cookie/i, 'TOKEN'),
+    value.replace(/^(bearer|basic|token) +/i, ''),
+  ]);
 }
 
 function secretIn([name, value = '']: [string, string | undefined]): string {

@@ -1,4 +1,6 @@
 import { agentSchema, defaultAgentName, resolveAgent, type AgentSettings } from './agent.ts';
+import type { McpServers } from './mcp-servers.ts';
+import { serversByProject } from './projects.ts';
 import type { SettingsFile } from './schema.ts';
 
 /** config.toml as the program uses it: defaults filled in, paths absolute, durations in ms. */
@@ -6,6 +8,8 @@ export interface Settings extends Omit<SettingsFile, 'agent' | 'agents'> {
   agents: Record<string, AgentSettings>;
   /** A key of `agents`. */
   default_agent: string;
+  /** The `mcp_servers` of each `[projects.<name>]`. */
+  project_servers: ReadonlyMap<string, McpServers>;
 }
 
 export type { AccessSettings } from './platforms.ts';
@@ -35,6 +39,7 @@ export function resolveSettings(
     state_dir: toPath(file.state_dir),
     temporal: { ...file.temporal, tls: resolveTls(file.temporal.tls, toPath) },
     default_agent,
+    project_servers: serversByProject(file.projects, toPath),
     agents: Object.fromEntries(all.map(([name, keys]) => [name, resolveAgent(name, keys, toPath)])),
   };
 }

@@ -49,3 +49,41 @@ describe('the credential for our tools', () => {
     expect([NO_PROXY, no_proxy]).toEqual([spared, spared]);
   });
 });
+
+describe("an operator's MCP servers", () => {
+  const docs = { url: 'https://docs.example.com/mcp', headers: { 'X-Key': 'k' } };
+  const local = (command) => ({ command, args: ['serve'], env: { MODE: 'safe' } });
+
+  test("are given beside ours, a project's over its agent's, and a missing one is logged", async () => {
+    const mcp_servers = { docs, db: local('sh'), gone: local('no-such-server') };
+    await using rig = await startRig({ toolsUrl, agent: { mcp_servers } });
+    const terms = { mcpServers: { db: local(process.execPath) } };
+    using _lease = await rig.acquire('a', undefined, { terms });
+    expect(rig.scripted.events('new')[0].mcpServers).toEqual([
+      { type: 'http', name: 'docs', url: docs.url, headers: [{ name: 'X-Key', value: 'k' }] },
+      {
+        name: 'db',
+        command: process.execPath,
+        args: ['serve'],
+        env: [{ name: 'MODE', value: 'safe' }],
+      },
+      expect.objectContaining({ name: 'longthread' }),
+    ]);
+    expect(rig.logs.join('')).toContain('no-such-server is not installed');
+  });
+
+  test('are never those of a spare or of an earlier turn', async () => {
+    await using rig = await startRig({ pool: { warm: 1 }, timing: { refill: 60_000 } });
+    await until(() => rig.scripted.events('new').length === 1);
+    const terms = { mcpServers: { docs } };
+    async function open(sessionId?, options?) {
+      using lease = await rig.acquire('a', sessionId, options);
+      return lease;
+    }
+    const { id } = (await open(undefined, { terms })).session;
+    expect(rig.pool.stats.spares).toBe(1);
+    expect((await open(id, { terms: { mcpServers: { docs: { ...docs } } } })).origin).toBe('live');
+    expect((await open(id)).origin).toBe('reloaded');
+    expect(rig.scripted.events('load')).toMatchObject([{ mcpServers: [] }]);
+  });
+});
