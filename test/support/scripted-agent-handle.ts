@@ -26,6 +26,8 @@ interface Events {
   permission: { sessionId: string; title: string; response: unknown };
   /** A tool ran: `!tool`, `!busy`, or an `!ask` that was allowed. */
   tool: { sessionId: string; title: string };
+  call: { sessionId: string; name: string; input: object; text: string };
+  limit: { sessionId: string };
   spawn: { sessionId: string; child: number };
   crash: { sessionId: string };
   hang: { sessionId: string };

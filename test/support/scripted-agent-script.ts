@@ -31,7 +31,7 @@ export interface Stage {
 }
 
 const TAGGED_BLOCK = /<([a-z_-]+)( [^>]*)?>[\s\S]*?<\/\1>/g;
-const NEWS = /<(woken|answer)(?: [^>]*)?>([\s\S]*?)<\/\1>/g;
+const NEWS = /<(woken|user_answer)(?: [^>]*)?>([\s\S]*?)<\/\1>/g;
 const PNG =
   'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==';
 const OPTIONS = [
@@ -172,8 +172,11 @@ export async function runPrompt(
         `elicitation/create ${JSON.stringify({ mode: 'form', ...JSON.parse(rest) })}`,
       ),
     async call(rest) {
-      const [name, input] = firstWord(rest);
-      await say(await callTool(stage.serverOf(sessionId), name, JSON.parse(input || '{}')));
+      const [name, json] = firstWord(rest);
+      const input = JSON.parse(json || '{}');
+      const text = await callTool(stage.serverOf(sessionId), name, input);
+      stage.log('call', { sessionId, name, input, text });
+      await say(text);
     },
     image() {
       const content = { type: 'image', mimeType: 'image/png', data: PNG };
@@ -188,6 +191,7 @@ export async function runPrompt(
       stage.save(session);
       const error = usageLimit(seconds);
       await say(error.message.replace('Internal error: ', ''));
+      stage.log('limit', { sessionId });
       throw error;
     },
     plan(rest) {

@@ -7,7 +7,7 @@
  * Plain text is answered `echo: <text>`. Tagged blocks, such as `<sender_context>`, are left out.
  * A prompt with `<interrupted>` is answered `continuing`, and none of its lines run; the cut-off
  * prompt's `!ask` lines that had no answer are asked again. Each line's text is its own message.
- * A prompt of only `<woken>` or `<answer>` blocks is answered `heard: ` and their text on one line.
+ * A prompt of only `<woken>` or `<woken>` or `<user_answer>` blocks gets `heard: ` and their text on one line.
  *
  *   !say TEXT                 says it (`\n` is a newline)
  *   !chunks A|B|C             says one message in these chunks
