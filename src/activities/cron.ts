@@ -1,5 +1,6 @@
 import { cancelled, sleep } from '@temporalio/activity';
 import type { Block } from '../chat/post.ts';
+import { titleFrom } from '../chat/shorten.ts';
 import type { CronActivities } from '../contracts/cron.ts';
 import { threadKey } from '../contracts/ids.ts';
 import { clip } from '../reply/fit.ts';
@@ -9,7 +10,6 @@ import type { ActivityParts } from './parts.ts';
 
 /** No platform has an id of this shape, so it names nobody and pings nobody. */
 const SENDER_ID = 'longthread:cron';
-const TITLE_CHARACTERS = 60;
 /** Runs are at least a minute apart, so the end of one need not be known sooner. */
 const POLL_MS = 2_000;
 
@@ -39,8 +39,7 @@ export function cronActivities(parts: ActivityParts): CronActivities {
       const opened = threadId !== undefined;
       // A thread that needs no channel to name it is a channel itself, and holds its own messages.
       const holder = opened && thread.id === thread.rootId ? thread.id : channelId;
-      const line = mask.text(text).replaceAll(/\s+/g, ' ');
-      const title = clip(line, ({ length }) => length <= TITLE_CHARACTERS);
+      const title = titleFrom(mask.text(text));
       // It speaks for whoever wrote the settings, so the rules that hold bots back do not apply.
       const sender = { id: SENDER_ID, name: senderName, displayName: senderName, isBot: false };
       const prompt = { message: { channelId: holder, id: messageId }, at, sender, text };

@@ -30,7 +30,7 @@ export function hostActivities(host: Host): HostActivities {
     },
     closeSession: (thread) => host.closeSession(thread),
     releaseWorkspace: (thread, project, agent) => host.releaseWorkspace(thread, project, agent),
-    budget: (thread) => host.accounts.budgetOf(thread),
+    budget: (thread, project) => host.accounts.budgetOf(thread, project),
     // This can take minutes, and must not hold up a shutdown.
     inquire: (inquiry) => Promise.race([host.lists.inquire(inquiry), cancelled()]),
     progress: async (turnId) => host.progressOf(turnId),

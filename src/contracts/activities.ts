@@ -35,7 +35,7 @@ export interface HostActivities {
   /** Wakes the session if it sleeps. */
   inquire: (inquiry: HostInquiry) => Promise<Finding>;
   /** The project's daily budget as it is now. Nothing if the project is closed. */
-  budget: (thread: ThreadRef) => Promise<{ dailyBudget?: number } | undefined>;
+  budget: (thread: ThreadRef, project: string) => Promise<{ dailyBudget?: number } | undefined>;
   progress: (turnId: string) => Promise<Progress>;
 }
 

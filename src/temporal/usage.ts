@@ -29,15 +29,17 @@ export class Books {
     return ledgerOf(this.#temporal, row.day).change(key, row);
   }
 
-  /** Undefined if the thread's channel has no project any more. */
-  async budgetOf({
-    platform,
-    channelId,
-  }: ThreadRef): Promise<Pick<ProjectSettings, 'dailyBudget'> | undefined> {
+  /** Undefined if the thread's channel no longer has the project of this name. */
+  async budgetOf(
+    { platform, channelId }: ThreadRef,
+    name: string,
+  ): Promise<Pick<ProjectSettings, 'dailyBudget'> | undefined> {
     const id = projectWorkflowId(this.#temporal.bot, platform, channelId);
     const project = new LedgerCopy(this.#temporal, PROJECT, id);
     await project.refresh();
-    return project.state ? { dailyBudget: project.state.settings.dailyBudget } : undefined;
+    return project.state?.name === name
+      ? { dailyBudget: project.state.settings.dailyBudget }
+      : undefined;
   }
 }
 

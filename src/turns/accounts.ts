@@ -14,7 +14,7 @@ export interface AccountsParts {
   /** What Temporal keeps of usage and budgets. */
   books: {
     record(key: string, row: UsageRow): Promise<void>;
-    budgetOf(thread: ThreadRef): Promise<{ dailyBudget?: number } | undefined>;
+    budgetOf(thread: ThreadRef, project: string): Promise<{ dailyBudget?: number } | undefined>;
   };
 }
 
@@ -82,11 +82,15 @@ export class Accounts {
     });
   }
 
-  budgetOf(thread: ThreadRef): Promise<{ dailyBudget?: number } | undefined> {
-    return this.#parts.books.budgetOf(thread);
+  budgetOf(thread: ThreadRef, project: string): Promise<{ dailyBudget?: number } | undefined> {
+    return this.#parts.books.budgetOf(thread, project);
   }
 }
 
-function accountOf({ thread, startedAt }: TurnOrder): { project: string; day: string } {
-  return { project: `${thread.platform}:${thread.channelId}`, day: dayOf(startedAt) };
+/** A channel can have one project after another, and the threads of a closed one go on. */
+function accountOf({ thread, project, startedAt }: TurnOrder): { project: string; day: string } {
+  return {
+    project: `${thread.platform}:${thread.channelId}:${project?.name}`,
+    day: dayOf(startedAt),
+  };
 }

@@ -33,7 +33,9 @@ export async function termsFor(
       agent,
       ...opening,
     });
-    return { cwd, permissions: project.permissions, instructions: project.instructions };
+    const { home, permissions, instructions } = project;
+    const mcpServers = home.kind === 'named' ? settings.project_servers.get(home.name) : undefined;
+    return { cwd, permissions, instructions, mcpServers };
   } catch (error) {
     throw error instanceof WorkspaceError ? new AgentError(error.message) : error;
   }

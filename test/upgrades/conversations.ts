@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import type { Client } from '@temporalio/client';
 import { sharedQueue } from '../../src/contracts/ids.ts';
+import { call, eventUrl, turnEnds, wakeMe } from '../contract/waiting-words.ts';
 import type { Bridge, Room } from '../support/conversation.ts';
 import { found, until } from '../support/until.ts';
 import { Folder } from '../workspaces/rig.ts';
@@ -52,6 +53,31 @@ export async function busyThread(room: Room): Promise<void> {
   thread.say('afresh');
   await thread.shows('echo: afresh');
   await thread.settled();
+}
+
+/** It leaves a wait and a parked turn open, as a running thread would have them. */
+export async function waitingThread(room: Room): Promise<void> {
+  const thread = room.mention(wakeMe('5s', 'look again'));
+  await thread.shows(/heard:.*look again/);
+
+  thread.say(call('wait_for_event', { description: 'the build', timeout: '1d' }));
+  await fetch(await eventUrl(thread), { method: 'POST', body: 'green' });
+  await thread.shows(/heard:.*green/);
+
+  thread.say(call('ask_user', { question: 'Which?', choices: ['Left', 'Right'] }));
+  await thread.click('Left');
+  await thread.shows(/heard:.*Left/);
+
+  thread.say('!say half\n!limit 1');
+  await turnEnds(thread, 'continuing');
+
+  thread.say('!say busy\n!gate never');
+  await thread.shows('busy');
+  await thread.command('/now the other file', 'Sending now');
+  await turnEnds(thread, 'echo: the other file');
+
+  thread.say(`${wakeMe('30d', 'next month')}\n!limit 86400`);
+  await thread.card('Try now');
 }
 
 export async function projectThread(room: Room): Promise<void> {

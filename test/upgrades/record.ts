@@ -49,6 +49,7 @@ mkdirSync(join(draft, 'state'), { recursive: true });
 await longthread.start();
 play.setReminders(slack);
 await play.busyThread(slack);
+await play.waitingThread(slack);
 await play.projectThread(slack);
 await play.errands(slack, client);
 await play.browserThreads(bridge.on('web'), client);

@@ -18,8 +18,9 @@ export function budgetWork(state: ThreadState, isOver: () => boolean): Work {
     const lookMs = Math.min(SOONEST_LOOK_MS + (now - pause.since) / 4, LATEST_LOOK_MS);
     const waitMs = Math.ceil(Math.min(lookMs, DAY_MS - (now % DAY_MS)));
     if (await condition(() => isOver() || state.pause !== pause, waitMs)) return;
-    const host = projectOf(state)?.host;
-    const found = host && (await askHost(host, ({ budget }) => budget(thread)));
+    const project = projectOf(state);
+    const found =
+      project && (await askHost(project.host, ({ budget }) => budget(thread, project.name)));
     if (state.pause !== pause) return;
     if (found) setDailyBudget(state, found.dailyBudget);
     reviewPause(state, Date.now());
