@@ -39,6 +39,7 @@ export function environmentOf(agent: AgentSettings, bridge: NodeJS.ProcessEnv): 
   const passwords = (preset?.passwordEnv ?? []).map((name) => [name, randomBytes(24).toHex()]);
   return sparingLoopback({
     ...Object.fromEntries([...inherited, ...passwords]),
+    ...preset?.env,
     ...(agent.permissions === 'allow' ? {} : preset?.ask?.env),
     ...agent.env,
   });

@@ -65,6 +65,9 @@ export class Turn {
       this.#pause.refresh();
     }
     this.#translator.push(update);
+    if (update.sessionUpdate === 'tool_call' || update.sessionUpdate === 'tool_call_update') {
+      this.#postDrawn(update);
+    }
   }
 
   readonly ask: Ask = async ({ toolCall, options }, agentSignal) => {
@@ -106,7 +109,16 @@ export class Turn {
     this.#translator.flush();
   }
 
-  /** Only an answer's images come here. Those in tool results are for the model to look at. */
+  /** Other tools return what the model looks at: screenshots, or a person's own attachment. */
+  #postDrawn(call: acp.ToolCallUpdate): void {
+    const { imageTool } = this.#connection.agent.preset ?? {};
+    if (!imageTool || call.status !== 'completed') return;
+    if (this.#translator.complete(call).title !== imageTool) return;
+    for (const item of call.content ?? []) {
+      if (item.type === 'content' && item.content.type === 'image') this.#post(item.content);
+    }
+  }
+
   #post(image: acp.ImageContent): boolean {
     const upload = uploadOf(image, ++this.#images);
     if (!upload || !this.#handlers.onImage) return false;

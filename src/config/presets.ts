@@ -34,6 +34,10 @@ export interface Preset {
   costRestarts?: boolean;
   /** Its tokens are the session's so far, and not the turn's. */
   tokensAccumulate?: boolean;
+  /** The title of its tool that draws. The images of any other tool are only for the model. */
+  imageTool?: string;
+  /** Variables that it always gets, unless the agent's own `env` has them. */
+  env?: Record<string, string>;
   /** Variables that get a new random password for each process. */
   passwordEnv?: string[];
   /** An ACP login method to use when the agent wants a login and one of these variables is set. */
@@ -97,6 +101,7 @@ export const PRESETS: Record<string, Preset> = {
     resume: 'codex resume {id}',
     // Even so, it runs commands unasked in its own sandbox, and asks only to leave that.
     ask: { mode: 'read-only', modes: /^read-only$/ },
+    imageTool: 'Image generation',
     // A key in the environment is not used until the client names this method.
     authenticate: { methodId: 'api-key', withEnv: ['CODEX_API_KEY', 'OPENAI_API_KEY'] },
   },
@@ -112,6 +117,7 @@ export const PRESETS: Record<string, Preset> = {
     login: 'NO_BROWSER=true gemini',
     loginNeedsTerminal: true,
     resume: 'gemini --resume {id}',
+    // It takes the place of `tools.allowed` in Gemini's settings. Its policy files still hold.
     ourTools: { args: [`--allowed-tools=mcp_${OUR_SERVER}_*`] },
     ask: { mode: 'default', modes: /^(default|plan)$/ },
   },
@@ -138,6 +144,8 @@ export const PRESETS: Record<string, Preset> = {
     ask: {
       env: { OPENCODE_PERMISSION: '{"bash":{"*":"ask"},"edit":{"*":"ask"},"webfetch":"ask"}' },
     },
+    // It waits out a rate limit in silence, and only its log tells.
+    env: { OPENCODE_PRINT_LOGS: '1', OPENCODE_LOG_LEVEL: 'ERROR' },
     // `opencode acp` also serves an HTTP API on loopback, which is open unless it has a password.
     passwordEnv: ['OPENCODE_SERVER_PASSWORD'],
   },

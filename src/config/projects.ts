@@ -29,9 +29,10 @@ export const projectsSchema = field.withDefaults(table);
 
 /** The MCP servers of each named repository that has some. */
 export function serversByProject(
-  { root: _, ...tables }: z.output<typeof projectsSchema>,
+  projects: z.output<typeof projectsSchema>,
   toPath: (path: string) => string,
 ): Map<string, McpServers> {
+  const { root: _, ...tables } = projects;
   return new Map(
     Object.entries(tables).flatMap(([name, { mcp_servers: servers }]) =>
       servers ? [[name, resolveServers(servers, toPath)]] : [],

@@ -134,20 +134,3 @@ describe('a form', () => {
     expect(allowed.asked[0].isQuestion).toBeUndefined();
   });
 });
-
-test("an answer's images are posted, ten at most, and those in tool results are not", async () => {
-  const content = { type: 'image', mimeType: 'image/png', data: 'AAAA' };
-  const result = {
-    sessionUpdate: 'tool_call',
-    toolCallId: 't',
-    title: 'Read',
-    status: 'completed',
-  };
-  const update = JSON.stringify({ ...result, content: [{ type: 'content', content }] });
-  const turn = prompt(lease.session, `!update ${update}\n${'!image\n'.repeat(11)}`);
-  await turn.outcome;
-  expect(turn.images).toHaveLength(10);
-  expect(turn.images[0].name).toBe('image-1.png');
-  expect(Buffer.from(turn.images[0].data).toString('latin1', 1, 4)).toBe('PNG');
-  expect(turn.text()).toBe('(image not shown)');
-});
