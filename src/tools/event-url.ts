@@ -1,5 +1,5 @@
 import { createHmac, timingSafeEqual } from 'node:crypto';
-import type { ThreadRef } from '../chat/places.ts';
+import type { ThreadId } from '../contracts/ids.ts';
 
 export const EVENTS_PATH = '/events';
 
@@ -9,8 +9,8 @@ const PROOF_DIGITS = 32;
 const PROOF = new RegExp(`(?<=/[\\da-f]{${WAIT_ID_DIGITS}}/)[\\da-f]{${PROOF_DIGITS}}\\b`, 'g');
 
 /** The wait that a URL stands for. */
-export interface EventAddress {
-  thread: Pick<ThreadRef, 'platform' | 'id'>;
+interface EventAddress {
+  thread: ThreadId;
   waitId: string;
 }
 

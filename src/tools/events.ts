@@ -3,7 +3,6 @@ import { Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { LRUCache } from 'lru-cache';
 import type { Logger } from 'pino';
-import type { ThreadRef } from '../chat/places.ts';
 import type { Mask } from '../config/mask.ts';
 import { threadKey } from '../contracts/ids.ts';
 import { WAIT_LIMITS } from '../contracts/waits.ts';
@@ -46,7 +45,7 @@ export function eventsApp(parts: {
       bodyLimit({ maxSize: WAIT_LIMITS.eventBytes, onError: () => answer(413) }),
       async (c) => {
         const { platform, id, waitId, proof } = c.req.param();
-        const thread = { platform, id } as ThreadRef;
+        const thread = { platform, id };
         const body = mask.text(await c.req.text());
         const event = { eventId: randomUUID(), at: Date.now() };
         const receipt = await line(thread, { kind: 'happened', waitId, body, ...event });

@@ -1,7 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { basename } from 'node:path';
 import { z } from 'zod';
-import { ChatError } from '../chat/chat.ts';
 import type { Mask } from '../config/mask.ts';
 import { Refusal, shown, type Tool } from './tool.ts';
 import { readWorkFile, type Hidden } from './work-file.ts';
@@ -33,8 +32,8 @@ export function sendFile({ hidden, mask }: { hidden: Hidden; mask: Mask }): Tool
       try {
         await desk.send({ name, data }, caption);
       } catch (error) {
-        if (!(error instanceof ChatError)) throw error;
-        throw new Refusal(`The chat did not take the file. ${error.message}`, { cause: error });
+        if (!Error.isError(error)) throw error;
+        throw new Refusal(`The file was not posted. ${error.message}`, { cause: error });
       }
       return {
         text: `${name} is posted in the thread.`,

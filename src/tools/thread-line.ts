@@ -1,5 +1,5 @@
 import { within } from '../agents/timing.ts';
-import type { ThreadRef } from '../chat/places.ts';
+import type { ThreadId } from '../contracts/ids.ts';
 import type { Ticketed } from '../contracts/signals.ts';
 import { Threads, type Receipt, type TemporalAccess } from '../temporal/threads.ts';
 
@@ -7,7 +7,7 @@ import { Threads, type Receipt, type TemporalAccess } from '../temporal/threads.
 const PATIENCE_MS = 8_000;
 
 /** Signals a thread for a caller who is waiting. Undefined if Temporal did not answer in time. */
-export type ThreadLine = (thread: ThreadRef, signal: Ticketed) => Promise<Receipt | undefined>;
+export type ThreadLine = (thread: ThreadId, signal: Ticketed) => Promise<Receipt | undefined>;
 
 /** `connected` gives nothing until this process has reached Temporal. */
 export function threadLine(

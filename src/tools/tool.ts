@@ -12,7 +12,7 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject> {
   run(input: z.infer<Input>, desk: Desk): Done | Promise<Done>;
 }
 
-export interface Done {
+interface Done {
   /** For the agent. */
   text: string;
   /** For the audit log, which holds nothing that was said. */

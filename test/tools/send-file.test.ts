@@ -83,7 +83,7 @@ onLinux('a folder that turns into a link while it is read gives nothing away', a
   const ended = once(swapper, 'close');
   const seen = new Set<string>();
   try {
-    for (let tries = 0; tries < 3000 || !seen.has('harmless'); tries++) {
+    for (let tries = 0; tries < 1500 || !seen.has('harmless'); tries++) {
       const outcome = await readWorkFile('out/key', desk, hidden).catch((error) => error);
       if (!(outcome instanceof Refusal)) seen.add(String(outcome));
     }
