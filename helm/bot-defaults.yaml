@@ -33,6 +33,21 @@ envFrom: []
 # Instructions, mounted in the working folder as AGENTS.md, CLAUDE.md and GEMINI.md.
 agentsMd: ''
 
+# --- Events: the URLs that an agent hands out with wait_for_event
+
+events:
+  # The address at which senders reach the bot, such as https://bot.example.com. It may have a path.
+  # It becomes [http] public_url, and adds the Service <release>-<bot>-events, on port 80.
+  # Empty: the URLs work only in the agent's own pod.
+  url: ''
+  # Passes <url>/events/ to that Service, and nothing else.
+  ingress:
+    enabled: false
+    className: ''
+    annotations: {}
+    # For an https address, the Secret with its certificate. Empty: the controller's own.
+    tlsSecret: ''
+
 # --- Temporal
 
 temporal:
@@ -111,5 +126,7 @@ networkPolicy:
   enabled: false
   # Peers that may reach the HTTP port, such as Prometheus.
   ingressFrom: []
+  # Needed with events.url: the ingress controller, or the senders. They reach no worker.
+  eventsFrom: []
   # More egress rules, such as for a private git server.
   extraEgress: []

@@ -29,6 +29,12 @@ app.kubernetes.io/name: longthread
 app.kubernetes.io/instance: {{ .name }}
 {{- end -}}
 
+{{/* The labels of the pod that events are sent to. With workers, it is the one that runs no agent. */}}
+{{- define "longthread.eventTaker" -}}
+{{ include "longthread.labels" . }}
+app.kubernetes.io/component: {{ ternary "gateway" "start" .isCluster }}
+{{- end -}}
+
 {{/* (list $bot "-suffix") */}}
 {{- define "longthread.metadata" -}}
 {{- $bot := first . -}}

@@ -37,6 +37,7 @@
 
 {{- include "longthread.configurePlatforms" . -}}
 {{- include "longthread.configureTemporal" . -}}
+{{- include "longthread.configureEvents" . -}}
 {{- if .stt.apiKey -}}
   {{- include "longthread.secretSetting" (list . "stt" "api_key" .stt.apiKey "") -}}
 {{- end -}}
@@ -105,6 +106,24 @@
     {{- include "longthread.fromSecret" (list $ "TEMPORAL_TLS_CLIENT_CERT_DATA" . "tls.crt") -}}
     {{- include "longthread.fromSecret" (list $ "TEMPORAL_TLS_CLIENT_KEY_DATA" . "tls.key") -}}
   {{- end -}}
+{{- end -}}
+{{- end -}}
+
+{{/* Gateway and workers share the setting: a worker makes a URL, and the gateway serves it. */}}
+{{- define "longthread.configureEvents" -}}
+{{- $url := trimSuffix "/" .events.url -}}
+{{- if $url -}}
+  {{- if ne $url (.config.http.public_url | default $url | trimSuffix "/") -}}
+    {{- fail (printf "agents.%s.events.url and [http] public_url in its configToml differ. They are one setting, so remove the second." .key) -}}
+  {{- end -}}
+  {{- range $key, $other := omit .root.Values.agents .key -}}
+    {{- if and (dig "enabled" true $other) (eq $url (dig "events" "url" "" $other | trimSuffix "/")) -}}
+      {{- fail (printf "The bots %s and %s have the same events.url. Give each its own host or path, such as %s/%s." $.key $key $url $key) -}}
+    {{- end -}}
+  {{- end -}}
+  {{- $_ := set .config.http "public_url" $url -}}
+{{- else if .events.ingress.enabled -}}
+  {{- fail (printf "The Ingress needs an address. Set agents.%s.events.url, such as https://bot.example.com." .key) -}}
 {{- end -}}
 {{- end -}}
 

@@ -30,6 +30,25 @@ spec:
     {{- with .networkPolicy.extraEgress }}
     {{- toYaml . | nindent 4 }}
     {{- end }}
+{{- if .events.url }}
+{{- if not .networkPolicy.eventsFrom }}
+{{- fail (printf "The network policy would block every event for agents.%s. Name the ingress controller, or the senders, in networkPolicy.eventsFrom." .key) }}
+{{- end }}
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  {{- include "longthread.metadata" (list . "-events") | nindent 2 }}
+spec:
+  podSelector:
+    matchLabels:
+      {{- include "longthread.eventTaker" . | nindent 6 }}
+  policyTypes: [Ingress]
+  ingress:
+    - ports: [{ port: http }]
+      from:
+        {{- toYaml .networkPolicy.eventsFrom | nindent 8 }}
+{{- end }}
 {{- end }}
 {{- end }}
 

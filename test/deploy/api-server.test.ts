@@ -60,6 +60,11 @@ describeNeeding(['helm', 'kubectl', 'kube-apiserver', 'etcd'], 'in a restricted 
       discord,
       slack: { enabled: true, botToken: 'xoxb-1', appToken: 'xapp-1', allowedChannels: ['C01'] },
       workers: 2,
+      events: {
+        url: 'https://example.com/claude',
+        ingress: { enabled: true, className: 'traefik', annotations: { a: 'b' }, tlsSecret: 'tls' },
+      },
+      configToml: 'http.console = true',
       env: { DEPTH: 1 },
       envFrom: [{ secretRef: { name: 'keys' } }],
       agentsMd: '  Be brief.\n---\n{{ not a template }}',
@@ -72,10 +77,11 @@ describeNeeding(['helm', 'kubectl', 'kube-apiserver', 'etcd'], 'in a restricted 
       extraVolumes: [{ name: 'cache', emptyDir: {} }],
       extraVolumeMounts: [{ name: 'cache', mountPath: '/cache' }],
     };
-    await api.helm('install many helm -f -', {
+    const peers = [{ podSelector: {} }];
+    const notes = await api.helm('install many helm -f -', {
       agents: { claude },
       temporal: { address: 'temporal:7233', apiKey: 'key', tls: { clientSecret: 'tls' } },
-      networkPolicy: { enabled: true, ingressFrom: [{ podSelector: {} }] },
+      networkPolicy: { enabled: true, ingressFrom: peers, eventsFrom: peers },
       serviceAccountName: 'bot',
       imagePullSecrets: [{ name: 'registry' }],
     });
@@ -86,6 +92,8 @@ describeNeeding(['helm', 'kubectl', 'kube-apiserver', 'etcd'], 'in a restricted 
     expect((await get('statefulset/many-claude-worker')).spec.replicas).toBe(3);
     expect((await get('configmap/many-claude')).data['AGENTS.md']).toBe(claude.agentsMd);
     expect((await get('networkpolicy/many-claude')).spec.egress[1].ports[0].port).toBe(7233);
+    expect((await get('ingress/many-claude-events')).spec.ingressClassName).toBe('traefik');
+    expect(notes).toContain('port-forward deployment/many-claude-gateway 8420');
   });
 
   test('the plain manifests are admitted', async () => {
