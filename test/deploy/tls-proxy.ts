@@ -9,7 +9,8 @@ import { execa } from 'execa';
 
 /** Puts mutual TLS before a port. One certificate, from an authority of its own, serves both ends. */
 export async function startTlsProxy(address: string) {
-  await using folder = await mkdtempDisposable(join(tmpdir(), 'certificates-'));
+  await using stack = new AsyncDisposableStack();
+  const folder = stack.use(await mkdtempDisposable(join(tmpdir(), 'certificates-')));
   const serverName = 'temporal.test';
   for (const args of [
     '-subj /CN=authority -keyout ca.key -out ca.crt',
@@ -29,11 +30,15 @@ export async function startTlsProxy(address: string) {
     pipeline(outside, inside, outside, () => inside.destroy());
   });
   await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  stack.defer(() => void proxy.close());
+  const running = stack.move();
   return {
     address: `127.0.0.1:${(proxy.address() as AddressInfo).port}`,
     serverName,
     /** As a Kubernetes Secret has them. */
     files: { 'ca.crt': ca, 'tls.crt': cert, 'tls.key': key },
-    [Symbol.dispose]: () => void proxy.close(),
+    /** Has those files, under the same names. */
+    folder: folder.path,
+    [Symbol.asyncDispose]: () => running.disposeAsync(),
   };
 }
