@@ -3,6 +3,7 @@ import type { Page } from 'playwright-core';
 import { pino } from 'pino';
 import { DAY_MS, dayOf } from '../../src/contracts/usage.ts';
 import { Books } from '../../src/temporal/usage.ts';
+import { call, eventUrl, wakeMe } from '../contract/waiting-words.ts';
 import { startBrowser, type Browser } from '../support/browser.ts';
 import { prepareBridge, type Bridge } from '../support/conversation.ts';
 import { describeNeeding } from '../support/programs.ts';
@@ -116,6 +117,37 @@ describeNeeding(['chromium'], 'the console’s pages, in Chromium', () => {
 
     await page.evaluate(`location.hash = '#/threads/slack%3Anone'`);
     await shows(page, 'There is no such thread');
+  });
+
+  on('Timers', 'waits are listed and cancelled, and a waking is nobody’s words', async (page) => {
+    await shows(page, 'No agent is waiting');
+    const event = call('wait_for_event', { description: 'The deploy <img src=x>', timeout: '1h' });
+    const waits = [event, wakeMe('2h', 'Check the error rate'), wakeMe('3d', 'Remove the flag')];
+    const thread = bridge.on('discord').mention(['Roll it out', ...waits].join('\n'));
+    await row(page, 'Remove the flag').waitFor();
+    await row(page, 'The deploy <img src=x>').getByText('An event').waitFor();
+    await fitsAPhone(page, 'waits');
+    await row(page, 'Remove the flag').getByRole('button', { name: 'Cancel' }).click();
+    await thread.shows(/Remove the flag.*Cancelled by admin/s);
+    await row(page, 'Remove the flag').waitFor({ state: 'detached' });
+    expect(await audited('unwait')).toMatchObject({ user: 'admin' });
+
+    await row(page, 'Check the error rate').getByRole('link').click();
+    await page.getByRole('definition').getByText('Waiting').waitFor();
+    await fetch(await eventUrl(thread), { method: 'POST', body: 'deployed <i>v2</i>' });
+    const woken = page.getByRole('article').filter({ hasText: 'Woken by an event' });
+    await woken.getByText('deployed <i>v2</i>').waitFor();
+    expect(await woken.textContent()).not.toMatch(/alice/i);
+    await fitsAPhone(page, 'woken');
+    await row(page, 'Check the error rate').getByRole('button', { name: 'Cancel' }).click();
+    await page.getByRole('definition').getByText('Idle').waitFor();
+
+    thread.say(call('ask_user', { question: 'Which region next?', choices: ['Oslo'] }));
+    await button(page, 'Type an answer').click();
+    await page.getByLabel('Your answer').fill('Lima');
+    await fitsAPhone(page, 'question');
+    await button(page, 'Submit').click();
+    await thread.shows(/heard: .*Lima/);
   });
 
   on('Agents', 'an agent can be checked, restarted and logged in', async (page) => {
