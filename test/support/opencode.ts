@@ -16,27 +16,38 @@ export const openCodeMissing = existsSync(COMMAND)
 
 const TAGGED_BLOCK = /<([a-z_-]+)( [^>]*)?>[\s\S]*?<\/\1>/g;
 
-function textOf({ content }: ChatCompletionRequest['messages'][number]): string {
+function wholeTextOf({ content }: ChatCompletionRequest['messages'][number]): string {
   const parts = Array.isArray(content) ? content.map((part) => part.text ?? '') : [content ?? ''];
-  return parts.join('\n').replace(TAGGED_BLOCK, '').trim();
+  return parts.join('\n');
 }
 
 /**
  * The mock model answers the last message by rule:
  *   `run: COMMAND`  calls the shell tool, and then says `The command has run.`
  *   `todo: STEP`    calls the todo tool, and then says the same
+ *   `call: TOOL JSON`  calls one of longthread's tools, and then says `The tool said: ` and its result
+ *   a `<woken>` block  says `Woken: `, the block, `You said: ` and the earlier messages
  *   `history?`      says `You said: ` and the earlier messages that it was given, joined by ` | `
  *   anything else   says `You wrote: ` and the message
  */
 function answer({ messages, tools }: ChatCompletionRequest) {
   if (!tools?.length) return { content: 'A title' };
-  if (messages.at(-1)?.role === 'tool') return { content: 'The command has run.' };
-  const said = messages.filter(({ role }) => role === 'user').map(textOf);
+  const said = messages
+    .filter(({ role }) => role === 'user')
+    .map((message) => wholeTextOf(message).replace(TAGGED_BLOCK, '').trim());
   const last = said.pop() ?? '';
+  const [, tool, input] = /^call: (\w+) (.*)/m.exec(last) ?? [];
+  const newest = messages.at(-1)!;
+  if (newest.role === 'tool') {
+    return { content: tool ? `The tool said: ${wholeTextOf(newest)}` : 'The command has run.' };
+  }
+  const woken = /<woken[^>]*>([\s\S]*?)<\/woken>/.exec(wholeTextOf(newest))?.[1];
+  if (woken) return { content: `Woken: ${woken}\nYou said: ${said.filter(Boolean).join(' | ')}` };
   const call = (name: string, input: object) => ({
     toolCalls: [{ name, arguments: JSON.stringify(input) }],
   });
   const [, verb, rest] = /^(run|todo): (.*)/m.exec(last) ?? [];
+  if (tool) return call(`longthread_${tool}`, JSON.parse(input!));
   if (verb === 'run') return call('bash', { command: rest, description: 'Run a command' });
   if (verb === 'todo') {
     return call('todowrite', { todos: [{ content: rest, status: 'pending', priority: 'high' }] });
