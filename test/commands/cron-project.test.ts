@@ -18,6 +18,7 @@ test("a job in a project's channel works in that project", async () => {
   await until(async () => {
     const [{ scheduleId }] = await Array.fromAsync(schedule.list());
     await schedule.getHandle(scheduleId).trigger();
+    return true;
   });
   const post = await found(() =>
     chat.channelMessages(channel).find(({ text }) => text.includes('Scheduled prompt')),

@@ -115,6 +115,7 @@ export class Terminal implements AsyncDisposable {
       const at = this.text.indexOf(words, this.#read);
       if (at < 0) throw new Error(`Never saw "${words}" in:\n${this.text.slice(-3000)}`);
       this.#read = at + words.length;
+      return true;
     }, 50_000);
     for (const key of keys) this.#pty.write(key);
   }

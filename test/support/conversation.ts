@@ -21,8 +21,6 @@ export const CAPABILITIES: Record<AnyPlatform, Capability[]> = {
   web: [],
 };
 
-const PATIENCE_MS = 30_000;
-
 export interface BridgeOptions {
   /** Default: `PLATFORMS`, in one process. */
   platforms?: AnyPlatform[];
@@ -119,6 +117,8 @@ export class Thread {
   readonly id: string;
   /** The message that began it. */
   readonly first: SeenMessage;
+  /** How long each wait may take. */
+  readonly patienceMs: number = 30_000;
   readonly #room: Room;
 
   constructor(room: Room, first: SeenMessage) {
@@ -211,7 +211,7 @@ export class Thread {
   /** Waits until `check` returns something truthy. A failure shows the thread and the log's end. */
   async until<T>(what: string, check: () => T): Promise<NonNullable<T>> {
     try {
-      return (await until(() => check() || null, PATIENCE_MS))!;
+      return (await until(check, this.patienceMs))!;
     } catch (cause) {
       throw new Error(`Waited in vain for ${what}.\n${this.#describe()}`, { cause });
     }

@@ -31,6 +31,7 @@ export class Longthread implements AsyncDisposable {
   /** What the latest process has printed. */
   stdout = '';
   stderr = '';
+  #log: Record<string, any>[] = [];
   #child: ChildProcess | undefined;
   #closed: Promise<unknown> = Promise.resolve();
 
@@ -67,8 +68,7 @@ export class Longthread implements AsyncDisposable {
 
   /** The log so far, parsed. */
   get log(): Record<string, any>[] {
-    const lines = this.stderr.split('\n').slice(0, -1);
-    return lines.filter((line) => line.startsWith('{')).map((line) => JSON.parse(line));
+    return [...this.#log];
   }
 
   /** Starts a process and does not wait for it. */
@@ -80,9 +80,14 @@ export class Longthread implements AsyncDisposable {
     this.#child = child;
     this.#closed = once(child, 'close');
     this.stdout = this.stderr = '';
+    this.#log = [];
+    let unfinished = '';
     child.stdout.setEncoding('utf8').on('data', (text) => (this.stdout += text));
     child.stderr.setEncoding('utf8').on('data', (text) => {
       this.stderr += text;
+      const lines = (unfinished + text).split('\n');
+      unfinished = lines.pop()!;
+      for (const line of lines) if (line.startsWith('{"')) this.#log.push(JSON.parse(line));
       if (process.env.SHOW_LOG) process.stderr.write(text);
     });
   }
