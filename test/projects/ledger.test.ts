@@ -7,6 +7,7 @@ import { projectWorkflowId, type Project } from '../../src/contracts/project.ts'
 import { workflowBundle } from '../../src/temporal/bundle.ts';
 import { SigningCodec } from '../../src/temporal/codec.ts';
 import { Projects } from '../../src/temporal/projects.ts';
+import { shopOn } from '../support/shop.ts';
 import { startTemporal } from '../support/temporal.ts';
 import { until } from '../support/until.ts';
 
@@ -15,10 +16,7 @@ jest.setTimeout(120_000);
 const log = pino({ level: 'silent' });
 const dataConverter = { payloadCodecs: [new SigningCodec('a key for these tests', log)] };
 const SHOP: Project = {
-  name: 'shop',
-  channelId: 'C1',
-  home: { kind: 'root', folder: 'shop' },
-  host: 'first',
+  ...shopOn('first'),
   clonedByUs: false,
   settings: {},
   openedAt: 0,

@@ -4,16 +4,11 @@ import type { EndReport } from '../../src/contracts/turn.ts';
 import { DAY_MS, NO_SPEND } from '../../src/contracts/usage.ts';
 import { reviewPause } from '../../src/workflows/thread/rules/budget.ts';
 import * as turns from '../../src/workflows/thread/rules/turns.ts';
+import { shopOn } from '../support/shop.ts';
 import { aThread } from './ruled-thread.ts';
 import { prompt, RULES, signal } from './signals.ts';
 
-const SHOP: ProjectBrief = {
-  name: 'shop',
-  channelId: 'C1',
-  home: { kind: 'root', folder: 'shop' },
-  host: 'files',
-  worktrees: true,
-};
+const SHOP: ProjectBrief = { ...shopOn('files'), worktrees: true };
 
 function inProject(settings: Partial<ProjectBrief> = {}) {
   const thread = aThread();

@@ -10,6 +10,7 @@ import { agentSchema, resolveAgent } from '../../src/config/agent.ts';
 import { createMask } from '../../src/config/mask.ts';
 import type { ProjectBrief } from '../../src/contracts/project-brief.ts';
 import { Workspaces } from '../../src/workspaces/index.ts';
+import { shopOn } from '../support/shop.ts';
 
 export const SECRET = 'the-bots-own-secret';
 export const log = pino({ level: 'silent' });
@@ -70,13 +71,7 @@ export function host(dir = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'work s
     log,
   };
   const workspaces = new Workspaces(options);
-  const project: ProjectBrief = {
-    name: 'shop',
-    channelId: 'C1',
-    home: { kind: 'root', folder: 'shop' },
-    host: 'first',
-    worktrees: true,
-  };
+  const project: ProjectBrief = { ...shopOn('first'), worktrees: true };
   const notes: string[] = [];
   const thread = (id: string) => ({ project, thread: `discord:${id}`, agent });
   const note = (text: string) => void notes.push(text);
