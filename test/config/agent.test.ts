@@ -20,6 +20,11 @@ test('with no [agent], Kiro runs in a folder of its own and asks first', async (
   });
 });
 
+test('a working_dir may begin with a tilde', async () => {
+  const { settings, home } = await load(`${DISCORD}[agent]\nworking_dir = "~/project"`);
+  expect(settings.agents.kiro.working_dir).toBe(join(home, 'project'));
+});
+
 test("a known agent's command gets its preset, wherever it is installed", async () => {
   expect(await agentOf('command = "/opt/bin/opencode"')).toMatchObject({
     name: 'opencode',
