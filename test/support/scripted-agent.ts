@@ -23,12 +23,10 @@
  *   !ask-both A|B             asks for both at once
  *   !choose A|B|C             asks a question with these answers; says `chose: B`
  *   !elicit JSON              sends a form elicitation with these params; says the response, as JSON
- *   !call TOOL JSON           calls a tool of the MCP server `longthread`; says `result: TEXT` or
- *                             `refused: TEXT`
+ *   !call TOOL JSON           calls a `longthread` tool; says `result: TEXT` or `refused: TEXT`
  *   !image                    puts a small PNG in its answer
- *   !limit SECONDS [TIMES]    fails as Claude Code does at a usage limit that resets in SECONDS (0: it
- *                             names no time), the first TIMES (1) times that the session meets the
- *                             line. An `<interrupted>` prompt meets it again
+ *   !limit SECONDS [TIMES]    fails as Claude Code does at a usage limit that resets in SECONDS
+ *                             (0: no time), the first TIMES (1) times, `<interrupted>` included
  *   !plan [A|B]               sends a plan, then completes it
  *   !usage USED SIZE [USD]    reports its usage
  *   !tokens INPUT OUTPUT      puts these counts in the turn's result
@@ -106,7 +104,6 @@ const { values: flags } = parseArgs({
 const dir = String(flags.dir ?? process.env.SCRIPTED_AGENT_DIR ?? '.scripted-agent');
 const sessions = join(dir, 'sessions');
 mkdirSync(sessions, { recursive: true });
-
 const turns = new Map<string, AbortController>();
 const picks = new Map<string, Picks>();
 const servers = new Map<string, McpServer[]>();
