@@ -15,6 +15,7 @@ export default {
   },
   testTimeout: 60_000,
   maxWorkers: 2,
+  testSequencer: '<rootDir>/test/support/sequencer.js',
   // With a limit, jest always uses worker processes, and it ends those itself. So Temporal's native
   // runtime, left running by a test that failed, cannot hold up the exit.
   workerIdleMemoryLimit: '1GB',
