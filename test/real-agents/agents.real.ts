@@ -6,9 +6,10 @@ import { found, until } from '../support/until.ts';
 import { prompt } from '../agents/rig.ts';
 import { openCodeEnv } from '../support/opencode.ts';
 import { AGENTS, type RealAgent } from './agents.ts';
-import { mark, startStage } from './stage.ts';
+import { LIMIT, mark, startStage } from './stage.ts';
 
 const PATIENCE_MS = 90_000;
+const TOOLS = ['wake_me', 'wait_for_event', 'send_file', 'ask_user'];
 
 describe.each(Object.entries(AGENTS))('%s', (preset, real) => {
   let stage: Awaited<ReturnType<typeof startStage>>;
@@ -62,6 +63,20 @@ describe.each(Object.entries(AGENTS))('%s', (preset, real) => {
   test('runs a command only once it is allowed', () => expectToAsk('allowed', 'allow'));
 
   test('does not run a command that is denied', () => expectToAsk('denied', 'deny'));
+
+  test('is shown our tools, and calls one with no approval', async () => {
+    using held = await lease();
+    const turn = prompt(held.session, mark('wake: Check CI'));
+    await until(() => turn.asked.length > 0 || turn.text().includes('The call gave'), PATIENCE_MS);
+    for (const question of turn.asked) question.answer('deny');
+    expect(await turn.outcome).toEqual({ kind: 'finished' });
+    expect(turn.asked.map(({ request }) => request.title)).toEqual([]);
+    const shown = requestsFor('wake: Check CI').flatMap(({ tools }) => tools);
+    const missing = TOOLS.filter((name) => !shown.includes(`${real.toolPrefix}${name}`));
+    expect(missing).toEqual(real.hides ? [real.hides] : []);
+    expect(stage.signals).toMatchObject([{ kind: 'wait', wait: { note: 'Check CI' } }]);
+    expect(turn.text()).toMatch(/The call gave: .*end your turn/i);
+  });
 
   test('stops on cancel, and goes on afterwards', async () => {
     using held = await lease();
@@ -150,6 +165,20 @@ describe.each(Object.entries(AGENTS))('%s', (preset, real) => {
     const { all: help } = await execa(command, ['--help'], options);
     expect(flags.filter((flag) => !help.includes(flag))).toEqual([]);
   });
+});
+
+test.each(Object.entries(AGENTS))('%s stops at a rate limit, and goes on', async (preset, real) => {
+  // OpenCode and Codex would wait for hours. They are given half of this time.
+  await using stage = await startStage(preset, real, { stall_timeout_secs: 30 });
+  const before = Date.now();
+  const { outcome, id } = await stage.say(mark('limited'));
+  expect(outcome).toMatchObject({ kind: 'limited', reason: expect.stringMatching(/429|Rate/) });
+  const namedAt = Reflect.get(outcome, 'resetAt') - LIMIT.seconds * 1000;
+  expect(namedAt >= before && namedAt <= Date.now()).toBe(real.namesReset);
+
+  const next = await stage.say(mark('Error: 429 Too Many Requests'), 'a', id);
+  expect(next).toMatchObject({ origin: 'live', outcome: { kind: 'finished' } });
+  expect(next.text).toContain('You wrote: Error: 429');
 });
 
 /** Has the model write a file, and denies whatever is asked. */

@@ -7,6 +7,12 @@ export interface RealAgent {
   files?(url: string): Record<string, string>;
   /** The model's call that runs a shell command. */
   shell(command: string): { name: string; input: object };
+  /** What it puts before the names of our tools. */
+  toolPrefix: string;
+  /** One of our tools that it keeps from its model. */
+  hides?: string;
+  /** Whether the time at which a rate limit ends gets through it. */
+  namesReset: boolean;
   /** The modes that people may pick under `ask`. */
   modes: string[];
   /** A model to pick, and its name at the provider. */
@@ -22,6 +28,8 @@ export const AGENTS: Record<string, RealAgent> = {
   opencode: {
     env: (url, home) => openCodeEnv(home, url),
     shell: (command) => ({ name: 'bash', input: { command, description } }),
+    toolPrefix: 'longthread_',
+    namesReset: true,
     modes: ['build', 'plan'],
     pick: { value: 'mock/m2', sent: 'm2' },
     steers: false,
@@ -34,6 +42,8 @@ export const AGENTS: Record<string, RealAgent> = {
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
     }),
     shell: (command) => ({ name: 'Bash', input: { command, description } }),
+    toolPrefix: 'mcp__longthread__',
+    namesReset: true,
     modes: ['default', 'plan'],
     pick: { value: 'haiku', sent: 'haiku' },
     steers: true,
@@ -56,6 +66,8 @@ export const AGENTS: Record<string, RealAgent> = {
       name: 'exec_command',
       input: { cmd, sandbox_permissions: 'require_escalated', justification: description },
     }),
+    toolPrefix: 'mcp__longthread.',
+    namesReset: false,
     modes: ['read-only'],
     pick: { value: /^gpt-/, sent: /^gpt-/ },
     steers: true,
@@ -66,6 +78,8 @@ export const AGENTS: Record<string, RealAgent> = {
       GEMINI_API_KEY: 'dummy',
       GOOGLE_GEMINI_BASE_URL: url,
       GEMINI_MODEL: 'gemini-2.5-flash',
+      // In a folder that it does not trust, it ignores all MCP servers.
+      GEMINI_CLI_TRUST_WORKSPACE: 'true',
     }),
     files: () => ({
       '.gemini/settings.json': JSON.stringify({
@@ -74,6 +88,10 @@ export const AGENTS: Record<string, RealAgent> = {
       }),
     }),
     shell: (command) => ({ name: 'run_shell_command', input: { command, description } }),
+    toolPrefix: 'mcp_longthread_',
+    // Under ACP it drops its own tool of this name, and ours with it.
+    hides: 'ask_user',
+    namesReset: true,
     modes: ['default', 'plan'],
     pick: { value: /^gemini.*pro/, sent: 'pro' },
     steers: false,
@@ -89,6 +107,8 @@ export const AGENTS: Record<string, RealAgent> = {
       COPILOT_MODEL: 'gpt-4.1',
     }),
     shell: (command) => ({ name: 'bash', input: { command, description } }),
+    toolPrefix: 'longthread-',
+    namesReset: true,
     modes: [`${SESSION_MODES}#agent`, `${SESSION_MODES}#plan`],
     steers: false,
     lists: true,

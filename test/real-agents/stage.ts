@@ -3,9 +3,14 @@ import { delimiter, dirname, join } from 'node:path';
 import { LLMock, type ChatCompletionRequest } from '@copilotkit/aimock';
 import { pino } from 'pino';
 import { prepareConfinement } from '../../src/agents/confinement.ts';
+import { listen } from '../../src/cli/listen.ts';
 import { agentSchema, resolveAgent } from '../../src/config/agent.ts';
+import { toolsApp } from '../../src/tools/app.ts';
+import { EventUrls } from '../../src/tools/event-url.ts';
 import { startRig } from '../agents/rig.ts';
+import { recordingParts, THREAD } from '../tools/rig.ts';
 import type { RealAgent } from './agents.ts';
+import { flattenNamespaces } from './namespaces.ts';
 
 const PATH = [
   join(import.meta.dirname, 'node_modules/.bin'),
@@ -22,26 +27,37 @@ const marked = ({ messages }: ChatCompletionRequest): string[] =>
 
 export const mark = (text: string) => `[[lt ${text}]]`;
 
+/** The model's refusal of `[[lt limited]]`, in words that each agent takes for a long limit. */
+export const LIMIT = { seconds: 7500, message: 'Rate limit reached. Please retry in 7500s.' };
+
 /** A real agent as its preset sets it up, confined as by default, with a HOME of its own. */
-export async function startStage(preset: string, real: RealAgent) {
+export async function startStage(preset: string, real: RealAgent, pool = {}) {
   await using stack = new AsyncDisposableStack();
   // Codex does not set up its sandbox with a HOME under /tmp.
   const { path: root } = stack.use(await mkdtempDisposable('/var/tmp/longthread-agent-'));
   const home = join(root, 'home');
 
-  const requests: { model: string; said: string[] }[] = [];
+  const requests: { model: string; said: string[]; tools: string[] }[] = [];
   const called = new Set<string>();
   function answer(request: ChatCompletionRequest) {
     const said = marked(request);
-    requests.push({ model: request.model, said });
+    const tools = request.tools?.map((tool) => tool.function.name) ?? [];
+    requests.push({ model: request.model, said, tools });
     const last = said.at(-1) ?? '';
+    if (last === 'limited') {
+      const error = { type: 'rate_limit_error', message: LIMIT.message };
+      return { error, status: 429, retryAfter: LIMIT.seconds };
+    }
+    const [, verb, rest = ''] = /^(run|wake): (.*)/.exec(last) ?? [];
     // A request with no tools may be for a title.
-    if (!last.startsWith('run: ') || !request.tools?.length)
-      return { content: `You wrote: ${last}` };
+    if (!verb || tools.length === 0) return { content: `You wrote: ${last}` };
     if (called.has(last))
       return { content: `The call gave: ${JSON.stringify(request.messages.at(-1)?.content)}` };
     called.add(last);
-    const { name, input } = real.shell(last.slice('run: '.length));
+    const { name, input } =
+      verb === 'run'
+        ? real.shell(rest)
+        : { name: `${real.toolPrefix}wake_me`, input: { delay: '20m', note: rest } };
     return { toolCalls: [{ name, arguments: JSON.stringify(input) }] };
   }
   const model = new LLMock({ port: 0, host: '127.0.0.1' });
@@ -55,8 +71,9 @@ export async function startStage(preset: string, real: RealAgent) {
     latency: 100,
   });
   model.addFixture({ match: { predicate: () => true }, response: answer });
-  const url = await model.start();
+  let url = await model.start();
   stack.defer(() => model.stop());
+  if (preset === 'codex') url = `http://127.0.0.1:${stack.use(await flattenNamespaces(url)).port}`;
 
   await mkdir(home);
   for (const [name, text] of Object.entries(real.files?.(url) ?? {})) {
@@ -73,8 +90,18 @@ export async function startStage(preset: string, real: RealAgent) {
     env,
     log: pino({ enabled: false }),
   });
+  const parts = recordingParts();
+  const desk = { thread: THREAD, turnId: 'turn-1' };
+  const app = toolsApp({
+    ...parts,
+    hidden: { files: [], folders: [] },
+    urls: new EventUrls(url, 'key'),
+    isLive: (token) => rig.pool.credentials.isLive(token),
+    deskOf: (token) => (rig.pool.credentials.threadOf(token) ? desk : undefined),
+  });
+  const toolsUrl = `http://127.0.0.1:${stack.use(await listen(app, '127.0.0.1', 0)).port}/mcp`;
   const rig = stack.use(
-    await startRig({ agent, env, confine: (...args) => confinement.wrap(...args) }),
+    await startRig({ agent, env, pool, toolsUrl, confine: (...args) => confinement.wrap(...args) }),
   );
   if (process.env.SHOW_LOG) stack.defer(() => void process.stderr.write(rig.logs.join('')));
 
@@ -87,6 +114,7 @@ export async function startStage(preset: string, real: RealAgent) {
     confined,
     requests,
     called,
+    signals: parts.signals,
     [Symbol.asyncDispose]: () => owned.disposeAsync(),
   };
 }
