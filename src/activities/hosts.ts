@@ -6,14 +6,11 @@ import { findProgram } from '../config/find-program.ts';
 import { HostWish, INSPECTION_LIMITS } from '../contracts/hosts.ts';
 import type { AgentReport, HostReport, InspectionActivities } from '../contracts/hosts.ts';
 import type { ActivityParts } from './parts.ts';
-import { ThreadLogs } from './thread-logs.ts';
 
 /** What the console's pages ask of this host. */
 export function inspectionActivities(parts: ActivityParts): InspectionActivities {
-  const { pool, settings, confinement, env, log } = parts;
+  const { pool, settings, confinement, env, threadLogs } = parts;
   const checks = new Map<string, AgentReport['check']>();
-  const logs = new ThreadLogs();
-  logs.follow(log);
 
   const report = (): HostReport => ({
     pool: { ...pool.stats, size: settings.pool.max_sessions },
@@ -31,7 +28,7 @@ export function inspectionActivities(parts: ActivityParts): InspectionActivities
   return {
     async inspect(given) {
       const wish = HostWish.parse(given);
-      if (wish.kind === 'log') return logs.of(wish.thread);
+      if (wish.kind === 'log') return threadLogs.of(wish.thread);
       if (wish.kind === 'check') {
         checks.set(wish.agent, { problem: await trySession(pool, wish.agent), at: Date.now() });
       } else if (wish.kind === 'restart') {

@@ -7,6 +7,7 @@ import type { Settings } from '../config/settings.ts';
 import type { TemporalAccess, Threads } from '../temporal/threads.ts';
 import type { Host } from '../turns/host.ts';
 import type { Workspaces } from '../workspaces/index.ts';
+import type { ThreadLogs } from './thread-logs.ts';
 
 /** What a worker's activities are built from. */
 export interface ActivityParts {
@@ -24,4 +25,5 @@ export interface ActivityParts {
   signingKey: string;
   mask: Mask;
   log: Logger;
+  threadLogs: ThreadLogs;
 }

@@ -1,4 +1,3 @@
-import { symbols, type DestinationStream, type Logger } from 'pino';
 import { z } from 'zod';
 import type { LogLine } from '../contracts/hosts.ts';
 
@@ -20,22 +19,13 @@ export class ThreadLogs {
   /** The thread that logged last is last. */
   readonly #tails = new Map<string, LogLine[]>();
 
-  /** From now on, keeps what `log` and its children write, which is masked by then. */
-  follow(log: Logger): void {
-    const stream: DestinationStream = Reflect.get(log, symbols.streamSym);
-    const write = stream.write.bind(stream);
-    stream.write = (text) => {
-      if (text.includes('"thread":"')) this.#keep(text);
-      return write(text);
-    };
-  }
-
   of(thread: string): LogLine[] {
     return this.#tails.get(thread) ?? [];
   }
 
-  #keep(text: string): void {
-    const line = readLine(text);
+  /** Takes one line of the log, which is masked by now. */
+  keep(text: string): void {
+    const line = text.includes('"thread":"') && readLine(text);
     if (!line) return;
     const { time, level, msg, thread, turn, ...fields } = line;
     const call = ToolCall.safeParse(fields).data;

@@ -1,4 +1,5 @@
 import type { Logger } from 'pino';
+import type { ThreadLogs } from '../activities/thread-logs.ts';
 import type { LoadedSettings } from '../config/load.ts';
 import type { Mask } from '../config/mask.ts';
 import type { StateDir } from '../config/state-dir.ts';
@@ -11,6 +12,7 @@ export interface Context extends LoadedSettings {
   signingKey: string;
   mask: Mask;
   log: Logger;
+  threadLogs: ThreadLogs;
   health: Health;
   metrics: Metrics;
   /** Parts put themselves here, and are shut down in reverse order. */

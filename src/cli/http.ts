@@ -13,7 +13,9 @@ export type Health = Map<string, Check>;
 
 export interface HttpServer extends Disposable {
   url: string;
-  /** The address to hand out: `public_url`, or else one that works on this machine. */
+  /** An address that works on this machine. */
+  localUrl: string;
+  /** The address to hand out: `public_url`, or else the local one. */
   publicUrl: string;
   /** Says that the port has moved, if it has. */
   note?: string;
@@ -34,7 +36,8 @@ export async function serveHttp(
   });
   const urlOf = (name: string): string =>
     `http://${isIPv6(name) ? `[${name}]` : name}:${reserved.port}`;
-  const publicUrl = public_url ?? urlOf(['0.0.0.0', '::'].includes(host) ? 'localhost' : host);
+  const localUrl = urlOf(['0.0.0.0', '::'].includes(host) ? 'localhost' : host);
+  const publicUrl = public_url ?? localUrl;
 
   let mounted: Hono | undefined;
   const app = new Hono()
@@ -60,6 +63,7 @@ export async function serveHttp(
   const server = await listen(app, host, reserved.port);
   return {
     url: urlOf(host),
+    localUrl,
     publicUrl,
     note: reserved.note,
     mount(added) {

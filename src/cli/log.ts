@@ -6,7 +6,11 @@ import { withoutProofs } from '../tools/event-url.ts';
 const LEVELS = ['trace', 'debug', 'info', 'warn', 'error'];
 
 /** Logs to standard error, with secrets masked: readable on a terminal, JSON elsewhere. */
-export async function createLog(mask: Mask, env: NodeJS.ProcessEnv): Promise<Logger> {
+export async function createLog(
+  mask: Mask,
+  env: NodeJS.ProcessEnv,
+  onLine?: (line: string) => void,
+): Promise<Logger> {
   const level = env.LONGTHREAD_LOG?.trim().toLowerCase() || 'info';
   if (!LEVELS.includes(level)) {
     throw new SetupError(`LONGTHREAD_LOG is "${level}". Use one of: ${LEVELS.join(', ')}.`);
@@ -19,7 +23,13 @@ export async function createLog(mask: Mask, env: NodeJS.ProcessEnv): Promise<Log
       level,
       base: undefined,
       formatters: { level: (label) => ({ level: label }) },
-      hooks: { streamWrite: (line) => withoutProofs(mask.text(line)) },
+      hooks: {
+        streamWrite(raw) {
+          const line = withoutProofs(mask.text(raw));
+          onLine?.(line);
+          return line;
+        },
+      },
     },
     stream,
   );

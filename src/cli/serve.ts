@@ -1,4 +1,5 @@
 import { flushCompileCache } from 'node:module';
+import { ThreadLogs } from '../activities/thread-logs.ts';
 import { loadSettings, type LoadOptions } from '../config/load.ts';
 import { createMask } from '../config/mask.ts';
 import { SetupError } from '../config/setup-error.ts';
@@ -45,7 +46,8 @@ export async function serve(
     secrets.push(loginToken(signingKey));
   }
   const mask = createMask(secrets);
-  const log = await createLog(mask, loaded.env);
+  const threadLogs = new ThreadLogs();
+  const log = await createLog(mask, loaded.env, (line) => threadLogs.keep(line));
   for (const warning of loaded.warnings) log.warn(warning);
 
   const stop = stopSignals(log);
@@ -58,6 +60,7 @@ export async function serve(
     signingKey,
     mask,
     log,
+    threadLogs,
     health,
     metrics: stack.use(new Metrics(settings)),
     stack,

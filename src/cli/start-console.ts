@@ -36,9 +36,11 @@ export function startConsole(
   const server = consoleServer({ http: settings.http, signingKey, apis, bot: settings.name, log });
   stack.use(parts.http.mount(server));
 
-  const link = new URL(parts.http.publicUrl);
   // A browser sends the part after # to nobody, so the token is in no proxy's log.
-  link.hash = `token=${loginToken(signingKey)}`;
+  const linkAt = (base: string): string => `${new URL(base).href}#token=${loginToken(signingKey)}`;
+  const { publicUrl, localUrl } = parts.http;
   // Not through `say`, which would mask it.
-  console.log(`Console: ${link.href}`);
+  console.log(`Console: ${linkAt(publicUrl)}`);
+  // A proxy may pass on nothing but the events.
+  if (publicUrl !== localUrl) console.log(`Console, on this machine: ${linkAt(localUrl)}`);
 }

@@ -34,6 +34,8 @@ const Turn = z.object({
   awaitsHost: z.boolean().optional(),
   /** The waits that it has begun, which an interrupted agent may ask for again. */
   waitIds: z.array(z.string()).optional(),
+  /** The thread has been told that a wait was refused. */
+  refusedWait: z.boolean().optional(),
 });
 export type Turn = z.infer<typeof Turn>;
 

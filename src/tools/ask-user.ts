@@ -32,7 +32,9 @@ export function askUser({ mask }: { mask: Mask }): Tool<typeof Input> {
         throw new Refusal(`There are ${choices.length} choices. Offer at most ${CHOICES}.`);
       }
       const labels = choices.map((choice) => shown('choice', choice, CHOICE_CHARACTERS, mask));
-      desk.ask(shown('question', question, QUESTION_CHARACTERS, mask), [...new Set(labels)]);
+      if (!desk.ask(shown('question', question, QUESTION_CHARACTERS, mask), [...new Set(labels)])) {
+        throw new Refusal('Too many questions are open. End your turn, and wait for the answers.');
+      }
       return {
         text: 'The question is in the thread. End your turn now, without repeating it or guessing the answer, which will be your next prompt.',
       };

@@ -15,8 +15,12 @@ import type { Hidden } from './work-file.ts';
 /** Far more than the longest arguments that a tool takes. */
 const REQUEST_BYTES = 65_536;
 
-/** The tools reach only their own thread. Codex reads these to decide whether to ask first. */
-const ANNOTATIONS = { destructiveHint: false, openWorldHint: false };
+const HINTS = {
+  // The tools reach only their own thread. Codex reads these to decide whether to ask first.
+  annotations: { destructiveHint: false, openWorldHint: false },
+  // Or Claude Code hides them behind a search, and uses its own timer, which dies with its process.
+  _meta: { 'anthropic/alwaysLoad': true },
+};
 
 export interface McpParts {
   /** The turn that the agent with this token is working on. */
@@ -42,7 +46,7 @@ export function createMcp(parts: McpParts): Mcp {
       );
       for (const tool of tools) {
         const { name, description, input: inputSchema } = tool;
-        server.registerTool(name, { description, inputSchema, annotations: ANNOTATIONS }, (input) =>
+        server.registerTool(name, { description, inputSchema, ...HINTS }, (input) =>
           call(tool, input, authInfo && parts.deskOf(authInfo.token), parts),
         );
       }

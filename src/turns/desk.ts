@@ -9,8 +9,8 @@ export interface Desk {
   readonly folder: string;
   /** The largest file that the chat takes. */
   readonly uploadBytes: number;
-  /** Puts a question to the thread. The answer comes to the agent as its next prompt. */
-  ask(question: string, choices: string[]): void;
+  /** Asks the thread, unless too many questions are open. The answer is the agent's next prompt. */
+  ask(question: string, choices: string[]): boolean;
   /** Posts a file below the reply so far, once however often it is repeated in this turn. */
   send(file: Upload, caption?: string): Promise<void>;
 }

@@ -142,9 +142,9 @@ export class Errand {
   }
 
   /** Asks without holding the agent up. */
-  pose(request: PermissionRequest): void {
+  pose(request: PermissionRequest): boolean {
     this.#noteWork();
-    this.#parts.questions.pose(this.#questionOf(request));
+    return this.#parts.questions.pose(this.#questionOf(request));
   }
 
   async #windDown({ session, cwd }: Lease): Promise<void> {

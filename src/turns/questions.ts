@@ -57,14 +57,13 @@ export class Questions {
   }
 
   /** Asks what no request waits for. The answer is kept for the agent's next prompt. */
-  pose(question: Question): void {
-    if (this.open.some(({ fingerprint }) => fingerprint === question.fingerprint)) return;
-    if (this.#open.size >= MAX_POSED) {
-      throw new Error(`${MAX_POSED} questions are open. End your turn, and wait for the answers.`);
-    }
+  pose(question: Question): boolean {
+    if (this.open.some(({ fingerprint }) => fingerprint === question.fingerprint)) return true;
+    if (this.#open.size >= MAX_POSED) return false;
     this.#page.note({ kind: 'asked' });
     this.#open.set(question.id, { question });
     this.#onChange();
+    return true;
   }
 
   /** Resolves with the chosen id, or with nothing if the agent takes the request back. */

@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { get } from 'node:http';
 import { expect, test } from '@jest/globals';
 import { Client, Connection } from '@temporalio/client';
 import { Hono } from 'hono';
@@ -103,4 +105,15 @@ test('a caller is not kept waiting while Temporal is away', async () => {
   const temporal = { client: new Client({ connection }), bot: 'bot', closing, log };
   expect(await threadLine(() => temporal, 200)(THREAD, signal)).toBeUndefined();
   await connection.close();
+});
+
+test.each(['..', '%2E%2e'])('a path cannot leave /events/ by %s', async (dots) => {
+  using server = await listen(
+    new Hono().get('/metrics', (c) => c.text('private')),
+    '127.0.0.1',
+    0,
+  );
+  const request = get({ host: '127.0.0.1', port: server.port, path: `/events/${dots}/metrics` });
+  const [response] = await once(request, 'response');
+  expect(response.resume().statusCode).toBe(400);
 });

@@ -55,7 +55,7 @@ export async function startTools(base = 'https://bot.example.com') {
     turnId: 'turn-1',
     folder,
     uploadBytes: 1000,
-    ask: (question, choices) => void asked.push({ question, choices }),
+    ask: (question, choices) => asked.push({ question, choices }) > 0,
     send: async (file, caption) => void sent.push({ ...file, caption }),
   };
   const parts = recordingParts();

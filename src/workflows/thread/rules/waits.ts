@@ -1,3 +1,4 @@
+import { plain } from '../../../chat/post.ts';
 import type { SignalOf } from '../../../contracts/signals.ts';
 import type { ThreadState } from '../../../contracts/thread-state.ts';
 import { WAIT_LIMITS, type ListedWait, type Wakening } from '../../../contracts/waits.ts';
@@ -15,11 +16,13 @@ export function addWait(state: ThreadState, signal: SignalOf<'wait'>, now: numbe
   const last = turn?.prompts.findLast(({ sender }) => !sender.isBot) ?? turn?.prompts.at(-1);
   if (!last || turn?.id !== turnId || turn.stoppedBy) return 'This turn has been stopped.';
   if (turn.waitIds?.includes(wait.id)) return;
-  if (state.waits.length >= WAIT_LIMITS.perThread) {
-    return `This thread already has ${WAIT_LIMITS.perThread} waits, which is the most. End your turn, and one of them will wake you.`;
-  }
-  if (state.unattended >= WAIT_LIMITS.unattended) {
-    return `You have waited ${WAIT_LIMITS.unattended} times since a person last wrote here, which is the most. Say where things stand, and ask them to write when you should go on.`;
+  const refusal = refusalIn(state);
+  if (refusal) {
+    // The agent may not hear of it in time, or may not say, and people would wait for nothing.
+    const post = plain(`The agent asked to be woken, and will not be. ${refusal.why}`);
+    if (!turn.refusedWait) state.outbox.push({ kind: 'notice', key: `waits:${turn.id}`, post });
+    turn.refusedWait = true;
+    return `${refusal.why} ${refusal.advice}`;
   }
   turn.waitIds = [...(turn.waitIds ?? []), wait.id];
   state.unattended += 1;
@@ -76,6 +79,19 @@ export function listedWaits({ waits, parked }: ThreadState): ListedWait[] {
     listed.push({ id, kind: 'limit', note: `${agent} has reached a usage limit.`, until });
   }
   return listed.toSorted((a, b) => a.until - b.until);
+}
+
+function refusalIn({
+  waits,
+  unattended,
+}: ThreadState): { why: string; advice: string } | undefined {
+  if (waits.length >= WAIT_LIMITS.perThread) {
+    const why = `This thread already has ${WAIT_LIMITS.perThread} waits, which is the most.`;
+    return { why, advice: 'End your turn, and one of them will wake you.' };
+  }
+  if (unattended < WAIT_LIMITS.unattended) return undefined;
+  const why = `There have been ${WAIT_LIMITS.unattended} waits since a person last wrote here, which is the most.`;
+  return { why, advice: 'Say where things stand, and ask them to write when you should go on.' };
 }
 
 /** There are few waits, so a full queue takes their prompts too. */
