@@ -62,12 +62,22 @@ export function approvals(promises: Promises): void {
     await thread.shows('chose: Green');
   });
 
-  promises('a cancel withdraws an open request', async (room) => {
+  promises('a cancel withdraws an open request, whose card then approves nothing', async (room) => {
     const thread = room.mention('!ask rm -r build');
-    await thread.card();
+    const old = await thread.card();
     thread.mention('/cancel');
     await thread.shows(/Withdrawn: stopped by alice/i);
     await thread.shows(/Stopped by [Aa]lice/);
+    await thread.settled();
+
+    const { bob } = room.users;
+    thread.say('!ask rm -r build');
+    await thread.card();
+    await thread.tellsPrivately(bob, 'its turn has ended', () =>
+      room.chat.click(old, 'Allow once', { user: bob }),
+    );
+    await thread.click('Deny');
+    await thread.shows('denied: rm -r build');
     expect(await thread.settled()).not.toContain('ran:');
   });
 }

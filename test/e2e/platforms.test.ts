@@ -1,6 +1,6 @@
 // What only one platform has, and the settings that the contract suite leaves at their defaults.
 import { afterAll, beforeAll, expect, jest, test } from '@jest/globals';
-import { startBridge, Thread, type Bridge } from '../support/conversation.ts';
+import { PLATFORMS, startBridge, Thread, type Bridge } from '../support/conversation.ts';
 import type { DiscordSimulator } from '../support/discord/simulator.ts';
 import { isRunning } from '../support/scripted-agent-handle.ts';
 import type { SlackSimulator } from '../support/slack/simulator.ts';
@@ -11,7 +11,12 @@ let bridge: Bridge;
 beforeAll(async () => {
   bridge = await startBridge({
     simulator: { streaming: false, agentStatus: false, mentionEvents: ['app_mention', 'message'] },
-    access: () => ({ allowed_channels: [] }),
+    access: ({ users }) => ({
+      allowed_channels: [],
+      allow_bot_messages: 'all',
+      max_bot_turns: 1,
+      trusted_bot_ids: [users.otherBot],
+    }),
     agent: { permissions: 'deny' },
     config: {
       pool: { session_ttl_hours: 1 / 3600 },
@@ -58,6 +63,19 @@ test.concurrent(
       'read the page (https://example.com/a) & more',
       'next',
     ]);
+  },
+);
+
+test.concurrent.each(PLATFORMS)(
+  'bots that pass the cap in a thread that is not ours hear nothing from us (%s)',
+  async (platform) => {
+    const room = bridge.on(platform);
+    const thread = room.say('between ourselves');
+    for (const text of ['a', 'b', 'c']) thread.say(text, { user: room.users.otherBot });
+    // A thread's events are taken in order, so this answer comes after any to them.
+    thread.mention('and you?');
+    await thread.shows('echo: and you?');
+    expect(await thread.settled()).toBe('echo: and you?');
   },
 );
 

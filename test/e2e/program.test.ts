@@ -64,6 +64,11 @@ test('a start says what runs where, refuses a second, and leaves nothing after S
 
   const started = await descendants(longthread.pid);
   expect(started.length).toBeGreaterThan(1);
+  const { stdout: commands } =
+    await execa`ps -ww -o args= -p ${[longthread.pid, ...started].join()}`;
+  for (const token of [config.discord.bot_token, config.slack.bot_token, config.slack.app_token]) {
+    expect(commands).not.toContain(token);
+  }
   expect(await longthread.stop()).toBe(0);
   expect([...started.filter(isRunning), ...bridge.agent.running()]).toEqual([]);
 });
