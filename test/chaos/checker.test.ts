@@ -11,6 +11,8 @@ const message = (id: string, author: string, text: string, reactions: string[] =
   return { id, thread: 't', author, text, reactions, buttons: [] as string[], pinged: [] };
 };
 
+const rulesBrokenIn = (records: Records) => check(records).map((line) => line.split(':')[0]);
+
 /** A good run: a plain turn, one cut by a worker's death, an approval, and a killed agent. */
 function goodRun() {
   const log: Partial<AgentEvent>[] = [
@@ -40,6 +42,7 @@ function goodRun() {
   const records: Records = {
     threads: [{ platform: 'slack', id: 't', bot: 'bot', messages, continuedAt: [] }],
     clicks: [{ command: 'c3', allow: true, at: 5.5 }],
+    posts: [],
     agentLog: log.map((entry, at) => ({ sessionId: 's', at, ...entry }) as AgentEvent),
     kills: [{ victim: 'agent', signal: 'SIGKILL', pid: 2, at: 20, busy: [2] }],
     crashes: [],
@@ -101,5 +104,54 @@ test.each<[string, string, (run: ReturnType<typeof goodRun>) => unknown]>([
 ])('%s is found', (_, rule, doctor) => {
   const run = goodRun();
   doctor(run);
-  expect(check(run.records).map((violation) => violation.split(':')[0])).toContain(rule);
+  expect(rulesBrokenIn(run.records)).toContain(rule);
+});
+
+/** The same run, and then an event that wakes the agent, and a limit that it goes on from. */
+function runWithWaits() {
+  const run = goodRun();
+  const asking = 'm5\n!call wait_for_event {"description":"n5"}';
+  const limited = 'm6\n!limit 1';
+  const waking = { text: '<woken>\nn5 news-of-5\n</woken>' };
+  const card = message('12', 'bot', '📡 n5');
+  const more: Partial<AgentEvent>[] = [
+    { event: 'prompt', text: asking },
+    { event: 'call', text: 'result: URL', input: { description: 'n5' } },
+    { event: 'prompt', text: '', blocks: [waking] },
+    { event: 'prompt', text: limited },
+    { event: 'limit' },
+    { event: 'prompt', text: '', interrupted: true },
+  ];
+  run.log.push(
+    ...more.map((entry) => ({ sessionId: 's', pid: 3, at: 30, ...entry }) as AgentEvent),
+  );
+  run.records.posts.push({ note: 'n5', status: 202, at: 31 });
+  run.messages.push(
+    message('10', 'alice', asking, ['🆗']),
+    message('11', 'bot', 'echo: m5'),
+    card,
+    message('13', 'bot', 'heard: n5'),
+    message('14', 'alice', limited, ['🆗']),
+    message('15', 'bot', 'echo: m6\ncontinuing'),
+  );
+  return { ...run, waking, card };
+}
+
+test('a run in which each wait ends once passes', () => {
+  expect(check(runWithWaits().records)).toEqual([]);
+});
+
+test.each<[string, string, (run: ReturnType<typeof runWithWaits>) => unknown]>([
+  ['a wait that is forgotten', 'never woken', ({ log }) => log.splice(12, 1)],
+  ['a second waking', 'woken twice', ({ log }) => log.push({ ...log[12]! })],
+  ['a waking with no reply', 'wrong text', ({ messages }) => messages.splice(12, 1)],
+  ['a doubled card', 'wrong cards', ({ messages, card }) => messages.push(card)],
+  ['a card that stays open', 'stuck button', ({ card }) => card.buttons.push('Cancel')],
+  ['a timeout after a POST', 'event lost', ({ waking }) => (waking.text = '<woken> n5')],
+  ['a URL that is unknown', 'event refused', ({ records }) => (records.posts[0]!.status = 404)],
+  ['a parked turn that never goes on', 'left at a limit', ({ log }) => log.pop()],
+])('%s is found', (_, rule, doctor) => {
+  const run = runWithWaits();
+  doctor(run);
+  expect(rulesBrokenIn(run.records)).toContain(rule);
 });

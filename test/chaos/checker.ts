@@ -1,13 +1,15 @@
 // Judges a run by what people saw and what the agent did. It shares no code with the product.
 import type { Records, ThreadRecord } from './records.ts';
-import { namesIn, openPrompts, turnsIn, type Turn } from './turns.ts';
+import { namesIn, notesIn, openPrompts, turnsIn, type Turn } from './turns.ts';
+import { checkWaits } from './wait-checker.ts';
 
 const CARD = '🔐';
 const AGENT_DIED = 'ended by SIGKILL';
 const CONTINUING = 'continuing';
+const WOKEN = 'heard:';
 /** What counts in a reply: all that the scripted agent says, and the news of its death. */
 const PHRASE = new RegExp(
-  String.raw`echo: m\d+|end-m\d+|(?:ran|denied): c\d+|\bw\d*\b|${CONTINUING}|${AGENT_DIED}`,
+  String.raw`echo: m\d+|end-m\d+|(?:ran|denied): c\d+|\bw\d*\b|${WOKEN}|${CONTINUING}|${AGENT_DIED}`,
   'g',
 );
 const AT_WORK = /👀|🤔|🔥|💻|⚡|🥱|😨/u;
@@ -23,6 +25,7 @@ export function check(records: Records): string[] {
     ),
     ...checkTools(records),
     ...checkApprovals(records),
+    ...checkWaits(records),
     ...records.crashes.map((crash) => `crash: ${crash}`),
     ...records.leftOver.map((line) => `process left: ${line}`),
   ];
@@ -32,7 +35,10 @@ function* checkThread(thread: ThreadRecord, allTurns: Turn[], records: Records) 
   const asked = thread.messages.filter(({ author }) => author !== thread.bot);
   const written = thread.messages.filter(({ author }) => author === thread.bot);
   const names = asked.flatMap(({ text }) => namesIn(text));
-  const turns = allTurns.filter((turn) => turn.names.some((name) => names.includes(name)));
+  const own = [...names, ...asked.flatMap(({ text }) => notesIn(text))];
+  const turns = allTurns.filter((turn) =>
+    [...turn.names, ...turn.notes].some((name) => own.includes(name)),
+  );
 
   const prompted = turns.flatMap((turn) => turn.names);
   for (const name of names) {
@@ -75,12 +81,13 @@ function* checkThread(thread: ThreadRecord, allTurns: Turn[], records: Records) 
 /** Takes this turn's reply off the front of `shown`, and says what is wrong with it. */
 function takeReply(turn: Turn, shown: string[], records: Records): string | undefined {
   const take = (phrase: string) => shown[0] === phrase && Boolean(shown.shift());
-  const owed = phrasesOf(turn.prompts[0]?.text ?? '', records);
+  const script = turn.prompts[0]?.text;
+  const owed = script ? phrasesOf(script, records) : [WOKEN];
   while (owed[0] && take(owed[0])) owed.shift();
   const killed = wasKilled(turn, records);
   const continuations = turn.prompts.length - 1;
   const fault = (wanted: string | undefined) =>
-    `${shown.length > 0 ? 'wrong text' : 'unanswered'}: the reply to ${turn.names.join('+')} ` +
+    `${shown.length > 0 ? 'wrong text' : 'unanswered'}: the reply to ${[...turn.names, ...turn.notes].join('+')} ` +
     `has "${shown[0] ?? ''}" where "${wanted}" belongs`;
   if (!killed && continuations === 0) return owed.length > 0 ? fault(owed[0]) : undefined;
 

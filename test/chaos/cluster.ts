@@ -37,17 +37,24 @@ export async function startCluster(dir: string, config: object) {
   const temporal = serve('temporal', /Server: +\S+:\d+/, [cli, ...flags]);
   await until(() => temporal.isReady, START_MS);
 
+  // Events go to the gateway, which must be found again after each of its deaths.
+  const events = await reservePort({ key: 'port', port: 0, defaultPort: port + 1000 });
+  // The gateway claims it for itself.
+  events[Symbol.dispose]();
   const agent = new ScriptedAgent(join(dir, 'agent'));
   const settings = {
     ...config,
     // Confined, the agent would log the pids of another namespace.
     agent: { ...agent.table(), confine: 'off' },
     temporal: { address: `127.0.0.1:${port}`, signing_key: randomUUID() },
-    http: { port: 0 },
   };
   const longthread = (role: string, name: string) => {
     const file = join(dir, `${name}.toml`);
-    writeFileSync(file, stringify({ state_dir: join(dir, name), ...settings }));
+    const http = {
+      port: role === 'gateway' ? events.port : 0,
+      public_url: `http://127.0.0.1:${events.port}`,
+    };
+    writeFileSync(file, stringify({ state_dir: join(dir, name), ...settings, http }));
     return serve(name, /^Ready\./, [
       process.execPath,
       join(ROOT, 'src/cli.ts'),

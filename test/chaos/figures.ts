@@ -15,6 +15,11 @@ export function figures(records: Records): string[] {
   const turns = turnsIn(agentLog);
   const continued = turns.filter(({ prompts }) => prompts.length > 1);
   const cards = new Set(clicks.map(({ command }) => command));
+  const waits = agentLog.flatMap(({ event, input, text }) => {
+    if (event === 'limit') return 'at a limit';
+    if (event !== 'call') return [];
+    return text?.startsWith('refused') ? 'refused' : `for ${input?.note ? 'a time' : 'an event'}`;
+  });
   const workerKills = kills.filter(({ victim }) => victim === 'worker');
   const recovered = workerKills.flatMap((kill) => recoveries(kill, records));
   const undisturbed = recovered.filter(({ disturbed }) => !disturbed);
@@ -22,20 +27,21 @@ export function figures(records: Records): string[] {
     `Messages: ${messages.length} (${tally(messages)}) in ${threads.length} threads`,
     `Turns: ${turns.length}, of which ${continued.length} were continued`,
     `Approvals: ${cards.size}, with ${clicks.length} clicks`,
+    `Waits: ${tally(waits)}`,
     `Kills: ${kills.length} (${tally(kills.map(({ victim, signal }) => `${victim} ${signal}`))})`,
     `Recovery, from a worker's "Ready." to the agent's next words in the chat: ${spread(recovered)}`,
     `  with no other outage of Temporal or a worker meanwhile: ${spread(undisturbed)}`,
   ];
 }
 
-/** The times include the agent's start. A turn with an approval waits for a person, so is left out. */
+/** The times include the agent's start. A turn that waits for a person or a limit is left out. */
 function recoveries(kill: Kill, { agentLog, threads, kills }: Records) {
   const { readyAt, at } = kill;
   const open = openPrompts(agentLog, at);
   return kill.busy.flatMap((pid) => {
     const cut = open.get(pid)!;
     const turn = turnsIn(agentLog).find(({ prompts }) => prompts.slice(0, -1).includes(cut));
-    if (!turn || !readyAt || turn.prompts[0]?.text?.includes('!ask')) return [];
+    if (!turn || !readyAt || /!ask|!limit/.test(turn.prompts[0]?.text ?? '')) return [];
     const thread = threads.find(({ messages }) =>
       messages.some(({ text }) => namesIn(text).includes(turn.names[0]!)),
     );

@@ -42,6 +42,8 @@ export type Step =
 const OPERATIONS = ['post', 'post', 'edit', 'edit', 'react', 'open-thread', 'read'] as const;
 const FAULTS = ['rate-limit', 'server-error', 'lost-response'] as const;
 
+export const EVENT_TIMEOUT_S = 20;
+
 /** A message that keeps its agent at work long enough to be hit. */
 export const longScript = (n: number) => `m${n}\n!stream 300 10 80\n!say end-m${n}`;
 
@@ -65,11 +67,14 @@ export function plan(seed: number, size: Size): Step[] {
   const steps: Step[] = [];
   let killed = 0;
   for (const [n, { platform, thread }] of messages.entries()) {
+    const text = script(n, dice);
+    // None begins near the end, where the run would only have to sit it out.
+    const waits = n % 5 === 1 && n < messages.length * 0.6;
     steps.push({
       kind: 'say',
       platform,
       thread,
-      text: script(n, dice),
+      text: waits ? waitingScript(n) : text,
       pauseMs: dice.between(0, 300),
     });
     if (dice.oneIn(8)) steps.push({ kind: 'redeliver', platform, back: dice.between(1, 3) });
@@ -94,6 +99,16 @@ export function plan(seed: number, size: Size): Step[] {
     });
   }
   return steps;
+}
+
+/** By turns: a time, an event and a usage limit. The note `n6` belongs to the message `m6`. */
+function waitingScript(n: number): string {
+  const lines = [
+    `!call wake_me {"delay":"5s","note":"n${n}"}`,
+    `!call wait_for_event {"timeout":"${EVENT_TIMEOUT_S}s","description":"n${n}"}`,
+    `!limit 1 1 l${n}`,
+  ];
+  return `m${n}\n${lines[n % 3]}\n!say end-m${n}`;
 }
 
 function script(n: number, dice: Dice): string {

@@ -12,6 +12,8 @@ export interface AgentEvent {
   blocks?: { text?: string }[];
   interrupted?: boolean;
   title?: string;
+  /** Of a call to one of longthread's tools, whose result is the `text`. */
+  input?: { note?: string; description?: string };
   response?: { outcome?: { optionId?: string } };
 }
 
@@ -39,6 +41,8 @@ export interface ThreadRecord {
 export interface Records {
   threads: ThreadRecord[];
   clicks: { command: string; allow: boolean; at: number }[];
+  /** The last answer to each event's POST, by the wait's note. */
+  posts: { note: string; status: number; at: number }[];
   agentLog: AgentEvent[];
   kills: Kill[];
   /** Processes that ended unasked, or that ended badly when asked. */

@@ -6,6 +6,7 @@ import { section } from '../support/longthread.ts';
 import { startSlack } from '../support/slack/simulator.ts';
 import { check } from './checker.ts';
 import { startCluster } from './cluster.ts';
+import { EventSender } from './event-sender.ts';
 import { figures, tally } from './figures.ts';
 import { Killer } from './killer.ts';
 import { People } from './people.ts';
@@ -34,6 +35,8 @@ export async function run(seed: number, size: Size, dir: string) {
     ...section(discord, { message_processing_mode: seed % 2 ? 'per-message' : 'per-thread' }),
   });
 
+  using sender = new EventSender(() => cluster.agentLog());
+
   const steps = plan(seed, size);
   let spare = steps.length;
   const killer = new Killer(cluster, () => {
@@ -42,6 +45,7 @@ export async function run(seed: number, size: Size, dir: string) {
   const records = (): Records => ({
     threads: [...onDiscord.threads(), ...onSlack.threads()],
     clicks: [...onDiscord.clicks, ...onSlack.clicks],
+    posts: sender.posts,
     agentLog: cluster.agentLog(),
     kills: killer.kills,
     crashes: cluster.services.flatMap(({ crashes }) => crashes),
