@@ -49,7 +49,11 @@ export class AgentProcess {
     this.#child = child;
     this.#host = host;
     this.log = host.log.child({ agent: agent.name, agentPid: child.pid });
-    this.#tree = new ProcessTree((row) => row.mark === mark || row.group === child.pid, this.log);
+    this.#tree = new ProcessTree(
+      (row) => row.mark === mark || row.group === child.pid,
+      this.log,
+      host.processes,
+    );
 
     const passwords = agent.preset?.passwordEnv?.flatMap((name) => this.env[name] ?? []);
     this.mask = passwords ? alsoMasking(host.mask, passwords) : host.mask;

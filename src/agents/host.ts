@@ -3,6 +3,7 @@ import type { AgentSettings } from '../config/agent.ts';
 import type { Mask } from '../config/mask.ts';
 import type { Credentials } from './credentials.ts';
 import type { Launch } from './launch.ts';
+import type { ProcessTable } from './process-table.ts';
 import type { Timing } from './timing.ts';
 
 /** What all agent processes of one pool share. */
@@ -13,6 +14,7 @@ export interface Host {
   mark: string;
   mask: Mask;
   log: Logger;
+  processes?: ProcessTable;
   timing: Timing;
   stallMs: number;
   /** The ids of sessions that this run has made and never prompted, such as those of spares. */

@@ -10,6 +10,7 @@ import type { Host } from './host.ts';
 import { prepare } from './launch.ts';
 import type { ListedSession } from './listing.ts';
 import type { Choices } from './picker.ts';
+import { ProcessTable } from './process-table.ts';
 import { ProcessTree } from './process-tree.ts';
 import { Seat, STOPPED } from './seat.ts';
 import { Seating } from './seating.ts';
@@ -73,6 +74,7 @@ export class Pool implements AsyncDisposable {
       mark: hash('sha256', resolve(stateDir)).slice(0, 24),
       timing: { ...TIMING, ...options.timing },
       stallMs: Math.min(settings.stall_timeout_secs * 1000, LONGEST_TIMER_MS),
+      processes: new ProcessTable(),
       unprompted: new Set(),
       tools: url ? { url, credentials: this.credentials } : undefined,
       warned: new Set(),

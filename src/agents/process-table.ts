@@ -13,9 +13,19 @@ export interface ProcessRow {
   mark: string | undefined;
 }
 
-/** The processes that are running now. Zombies are left out. */
-export function listProcesses(): Promise<ProcessRow[]> {
-  return process.platform === 'linux' ? listFromProc() : listFromPs();
+/** Reads all processes once for all who ask together, as every agent does in a shutdown. */
+export class ProcessTable {
+  #reading: Promise<unknown> = Promise.resolve();
+  #next: Promise<ProcessRow[]> | undefined;
+
+  /** The running processes, from a reading that begins after this call. Zombies are left out. */
+  list(): Promise<ProcessRow[]> {
+    this.#next ??= Promise.allSettled([this.#reading]).then(() => {
+      this.#next = undefined;
+      return process.platform === 'linux' ? listFromProc() : listFromPs();
+    });
+    return (this.#reading = this.#next);
+  }
 }
 
 function markIn(environment: string): string | undefined {

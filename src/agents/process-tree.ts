@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
-import { listProcesses, type ProcessRow } from './process-table.ts';
+import { ProcessTable, type ProcessRow } from './process-table.ts';
 
 const POLL_MS = 40;
 const KILL_LIMIT_MS = 3000;
@@ -13,16 +13,18 @@ const KILL_LIMIT_MS = 3000;
 export class ProcessTree {
   readonly #isRoot: (row: ProcessRow) => boolean;
   readonly #log: Logger;
+  readonly #table: ProcessTable;
   readonly #known = new Set<string>();
 
-  constructor(isRoot: (row: ProcessRow) => boolean, log: Logger) {
+  constructor(isRoot: (row: ProcessRow) => boolean, log: Logger, table = new ProcessTable()) {
+    this.#table = table;
     this.#isRoot = isRoot;
     this.#log = log;
   }
 
   /** The present members. They stay members when they later lose their parent. */
   async survey(): Promise<ProcessRow[]> {
-    const all = await listProcesses();
+    const all = await this.#table.list();
     const ownGroup = all.find(({ pid }) => pid === process.pid)?.group;
     const rows = all.filter(({ group }) => group !== ownGroup);
     const members = new Set(
