@@ -27,9 +27,11 @@ const thisWorker = proxyLocalActivities<PlacementActivities>({ startToCloseTimeo
 const anyWorker = proxyActivities<PlacementActivities>({
   startToCloseTimeout: '3s',
   retry: { maximumInterval: '1s' },
+  // Or this worker, which has just said that it is full, would be handed every offer.
+  allowEagerDispatch: false,
 });
 /** How many more hosts are asked for room before a thread settles for waiting on a full one. */
-const OFFERS = 4;
+const OFFERS = 6;
 /** A project's thread cannot move, so nothing is lost by saying early that its host is away. */
 const AWAY_MS = 15_000;
 
