@@ -8,7 +8,7 @@ import type { ActivityParts } from './activities/parts.ts';
 import { workspaceActivities } from './activities/workspaces.ts';
 import { hostQueue, sharedQueue } from './contracts/ids.ts';
 import { workflowBundle } from './temporal/bundle.ts';
-import type { TemporalConnection } from './temporal/connection.ts';
+import { externalAddress, type TemporalConnection } from './temporal/connection.ts';
 
 export interface Workers extends AsyncDisposable {
   readonly isPolling: boolean;
@@ -23,6 +23,7 @@ export async function startWorkers(
 ): Promise<Workers> {
   const { host, chats, log } = parts;
   const bot = parts.settings.name;
+  const isAlone = !externalAddress(parts.settings.temporal, parts.env);
   const bundle = await workflowBundle();
   const common = {
     connection: await temporal.connectWorker(),
@@ -45,8 +46,9 @@ export async function startWorkers(
         ...authActivities(parts),
         ...workspaceActivities(parts),
       },
-      // By default, a dead worker keeps its threads' next tasks for 10 s.
-      stickyQueueScheduleToStartTimeout: '1s',
+      // How long a dead worker keeps its threads' next tasks. A busy one loses them just as soon and
+      // must replay their histories, which slows it further: pointless where it is the only one.
+      stickyQueueScheduleToStartTimeout: isAlone ? '5s' : '1s',
       maxCachedWorkflows: 500,
       // Tasks share one thread, and their clock runs from the poll: taking more only times them out.
       maxConcurrentWorkflowTaskExecutions: 8,
