@@ -3,12 +3,14 @@ import { fromMarkdown } from 'mdast-util-from-markdown';
 import { gfmFromMarkdown } from 'mdast-util-gfm';
 import { gfm } from 'micromark-extension-gfm';
 
+const GFM = {
+  extensions: [gfm()],
+  // The one transform finds further bare links, and makes nodes that have no position.
+  mdastExtensions: gfmFromMarkdown().map((extension) => ({ ...extension, transforms: [] })),
+};
+
 export function parse(text: string): Root {
-  return fromMarkdown(text, {
-    extensions: [gfm()],
-    // The one transform finds further bare links, and makes nodes that have no position.
-    mdastExtensions: gfmFromMarkdown().map((extension) => ({ ...extension, transforms: [] })),
-  });
+  return fromMarkdown(text, GFM);
 }
 
 export function startOf(node: Nodes): number {

@@ -11,7 +11,7 @@ interface Cell {
 }
 
 /** A line that may be the rule under a table's header. The parser has the last word. */
-const RULE = /^(?=.*\|)(?=.*-)[ \t>|:-]+\r?$/gm;
+const RULE = /^(?=[ \t>:-]*\|)(?=[ \t>|:]*-)[ \t>|:-]+\r?$/gm;
 /** One longer cell sticks out, and does not push every row wider than a screen. */
 const WIDEST_COLUMN = 60;
 
@@ -22,7 +22,7 @@ const WIDEST_COLUMN = 60;
 export class Tables {
   readonly #style: TableStyle;
   readonly #headed = new Map<string, Table | undefined>();
-  readonly #cells = new Map<string, Cell>();
+  readonly #rows = new Map<string, Cell[]>();
 
   constructor(style: TableStyle) {
     this.#style = style;
@@ -45,8 +45,11 @@ export class Tables {
       const body = /^(?:\n(?![ \t>]*(?:```|~~~|#+ ))[^\n|]*\|[^\n]*)*/.exec(text.slice(ruleEnd));
       const rows = (body?.[0] ?? '').split('\n').slice(1);
       const header = lineBefore(text, rule.index - 1).slice(margin.length);
-      const cells = [header, ...rows.map((row) => unindent(row, margin))].map(splitRow);
-      const lines = this.#style === 'code' ? this.#aligned(cells, table.align) : bulleted(cells);
+      const sources = [header, ...rows.map((row) => unindent(row, margin))];
+      const lines =
+        this.#style === 'code'
+          ? this.#aligned(sources, table.align)
+          : bulleted(sources.map(splitRow));
       drawn += text.slice(done, restart + startOf(table)) + lines.join(`\n${margin}`);
       done = ruleEnd + (body?.[0].length ?? 0);
       if (!margin) restart = done;
@@ -54,10 +57,8 @@ export class Tables {
     return drawn + text.slice(done);
   }
 
-  #aligned(sources: string[][], align: Table['align']): string[] {
-    const rows = sources.map((row) =>
-      row.map((source) => this.#cells.getOrInsertComputed(source, plainCell)),
-    );
+  #aligned(sources: string[], align: Table['align']): string[] {
+    const rows = sources.map((source) => this.#rows.getOrInsertComputed(source, plainRow));
     const widths: number[] = [];
     for (const row of rows) {
       for (const [column, { width }] of row.entries()) {
@@ -93,6 +94,10 @@ function splitRow(row: string): string[] {
     .replace(/(?<!\\)\|$/, '')
     .split(/(?<!\\)\|/)
     .map((cell) => cell.trim().replaceAll('\\|', '|'));
+}
+
+function plainRow(source: string): Cell[] {
+  return splitRow(source).map(plainCell);
 }
 
 function plainCell(source: string): Cell {
