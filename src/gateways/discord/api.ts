@@ -14,6 +14,8 @@ const CHANNEL_LIMITS = {
   edit: { limit: 5, perMs: 5000, reserve: 1 },
   react: { limit: 1, perMs: 300, reserve: 0 },
 } satisfies Record<string, RateLimit>;
+/** What discord.js adds by default to each wait for a rate limit. */
+const LIBRARY_MARGIN_MS = 50;
 
 export interface Call {
   method: RequestMethod;
@@ -34,6 +36,10 @@ export interface Call {
 
 export function apiUrl(settings: DiscordSettings): string {
   return settings.api_url.replace(/\/$/, '');
+}
+
+function isReaction(route: string): boolean {
+  return route.includes('/reactions/');
 }
 
 function unhurried(lane: string): Pick<Call, 'lane' | 'priority'> {
@@ -58,7 +64,9 @@ export class PacedApi {
       retries: 0,
       // The library would wait and then send a stale body, so it is told to throw instead.
       // Reactions have no body, and its queue keeps them in order.
-      rejectOnRateLimit: ({ route }) => !route.includes('/reactions/'),
+      rejectOnRateLimit: ({ route }) => !isReaction(route),
+      // With the library's margin on top of ours, reactions would pile up in it and leave in bunches.
+      offset: (route) => (isReaction(route) ? 0 : LIBRARY_MARGIN_MS),
     });
     this.#rest.on(RESTEvents.Response, (_, { headers }) => {
       const date = headers.get('date');
