@@ -34,7 +34,10 @@ export interface Chat {
   /** The message that a `post` made after `since` (epoch ms), if it did, in any process. */
   findPost(thread: ThreadRef, key: string, post: Post, since: number): Promise<string | undefined>;
   edit(thread: ThreadRef, messageId: string, draft: Draft): Promise<void>;
-  /** Posts a file of at most `format.uploadBytes`, once for each `key`, with a plain caption. */
+  /**
+   * Posts a file of at most `format.uploadBytes`, with a plain caption. A repeat of `key` leaves one
+   * copy: in the console always, on Discord for a few minutes, and on Slack within one process.
+   */
   upload(thread: ThreadRef, key: string, file: Upload, caption?: string): Promise<void>;
   remove(thread: ThreadRef, messageId: string): Promise<void>;
 

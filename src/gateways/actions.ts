@@ -4,7 +4,7 @@ import { buttonAction, HELP, typedCommand } from '../commands/catalog.ts';
 import type { Action, Answer, Call, Command, GatewayServices } from '../commands/command.ts';
 import { typedOptions } from '../commands/typed-options.ts';
 import { refusedBy, withHub } from './access.ts';
-import { audit, auditRefusal, placeOf, respond, type PersonEvent } from './person-event.ts';
+import { about, audit, auditRefusal, placeOf, respond, type PersonEvent } from './person-event.ts';
 import type { PromptRate } from './prompt-rate.ts';
 
 /** Runs commands and buttons, for those whom the access rule lets in. */
@@ -98,7 +98,7 @@ export class Actions {
         thread: atChannelLevel ? undefined : event.thread,
         followUp: (work) => {
           work.then(show, (error: unknown) => {
-            log.error({ err: error }, `${name} failed`);
+            log.error({ err: error, ...about(event) }, `${name} failed`);
             show(plain('That failed, because of an error that is in my log. Please try again.'));
           });
         },

@@ -9,7 +9,7 @@ import type { GatewayServices } from '../commands/command.ts';
 import type { CatchUpMark } from '../contracts/catch-up.ts';
 import { refusedBy, withHub } from './access.ts';
 import { Lanes } from './lanes.ts';
-import { respond } from './person-event.ts';
+import { about, respond } from './person-event.ts';
 import { Router } from './router.ts';
 
 /** Allows for events on their way to us, and for a platform's clock that runs behind ours. */
@@ -99,7 +99,7 @@ export class Intake implements Inbox {
         for (const message of missed) await this.#route(message);
       } catch (error) {
         if (!(error instanceof ChatError)) throw error;
-        log.warn({ err: error }, 'Could not read what a thread missed');
+        log.warn({ err: error, ...about(event) }, 'Could not read what a thread missed');
       }
     }
     if (connection === this.#connections) this.#gapless.set(thread.id, true);
@@ -138,7 +138,7 @@ export class Intake implements Inbox {
       await this.#router.route(event);
     } catch (error) {
       if (temporal.closing.aborted) throw error;
-      log.error({ err: error, event: event.id }, 'An event could not be taken');
+      log.error({ err: error, ...about(event) }, 'An event could not be taken');
       const text = 'That was not taken, because of an error that is in my log. Please try again.';
       if ('sender' in event) respond(event, plain(text), log);
     }

@@ -3,12 +3,12 @@ import type { PastMessage } from '../chat/chat.ts';
 import type { MessageEvent } from '../chat/events.ts';
 import { persist } from '../chat/persist.ts';
 import type { ThreadRef } from '../chat/places.ts';
+import { shorten, titleFrom } from '../chat/shorten.ts';
 import { typedCommand } from '../commands/catalog.ts';
 import type { GatewayServices } from '../commands/command.ts';
 import { LIMITS } from '../contracts/limits.ts';
 import type { SignalOf, ThreadRules } from '../contracts/signals.ts';
 
-const TITLE_CHARACTERS = 60;
 /** How far back a thread that is not ours is read, to see who has spoken in it. */
 const LOOK_BACK_MESSAGES = 100;
 /** This many of them from the bot make it ours, though the mention is further back. */
@@ -42,7 +42,7 @@ export class Prompts {
         {
           version: 1,
           thread,
-          title: title(mask.text(event.text)),
+          title: titleFrom(mask.text(event.text)),
           rules,
           floor: event.at - 1,
           ...known,
@@ -106,14 +106,4 @@ function promptSignal(event: MessageEvent, meant: Meant, rules: ThreadRules): Si
     onlyIfSoleBot: meant === 'if-sole-bot',
     rules,
   };
-}
-
-function title(text: string): string {
-  return shorten(text.replaceAll(/\s+/g, ' ').trim(), TITLE_CHARACTERS) || 'New conversation';
-}
-
-function shorten(text: string, length: number): string {
-  if (text.length <= length) return text;
-  const cut = new Intl.Segmenter().segment(text).containing(length - 1)?.index;
-  return `${text.slice(0, cut).trimEnd()}…`;
 }

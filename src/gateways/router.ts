@@ -5,7 +5,7 @@ import type { GatewayServices } from '../commands/command.ts';
 import { LIMITS } from '../contracts/limits.ts';
 import { closedBy, isForBot, refusedBy, startsUnasked, withHub } from './access.ts';
 import { Actions } from './actions.ts';
-import { audit, auditRefusal, respond } from './person-event.ts';
+import { about, audit, auditRefusal, respond } from './person-event.ts';
 import { PromptRate } from './prompt-rate.ts';
 import { Prompts } from './prompts.ts';
 
@@ -73,7 +73,7 @@ export class Router {
     if (obstacle === undefined) {
       // The thread's workflow writes the audit line, since only it can tell a repeat.
       const isOurs = await this.#prompts.deliver(event, meant);
-      if (isOurs) log.debug({ event: event.id }, 'Passed a prompt on');
+      if (isOurs) log.debug(about(event), 'Passed a prompt on');
     } else if (meant === 'yes' || (await this.#overhearIn(event))) {
       audit(event, 'refusal', obstacle || 'Too many prompts', log);
       this.#markRefused(event);
@@ -107,8 +107,10 @@ export class Router {
     return this.#parts.threads.tell(thread, { kind: 'overheard', eventId, at, isBot });
   }
 
-  #markRefused({ message }: MessageEvent): void {
+  #markRefused(event: MessageEvent): void {
     const { chat, log } = this.#parts;
-    chat.react(message, '🚫').catch((error: unknown) => log.warn({ err: error }, 'No 🚫 shown'));
+    chat
+      .react(event.message, '🚫')
+      .catch((error: unknown) => log.warn({ err: error, ...about(event) }, 'No 🚫 shown'));
   }
 }

@@ -7,6 +7,7 @@ import type { Hub } from '../../chat/hub.ts';
 import type { MessageRef, ThreadRef } from '../../chat/places.ts';
 import { plain, type Draft, type Post, type Upload } from '../../chat/post.ts';
 import type { DiscordSettings } from '../../config/settings.ts';
+import { threadKey } from '../../contracts/ids.ts';
 import { PacedApi, type Call } from './api.ts';
 import { downloadFrom } from './attachments.ts';
 import { Banners, wordsOf, type Write } from './banners.ts';
@@ -96,7 +97,10 @@ export class DiscordChat implements Chat {
       });
     } catch (error) {
       if (!(error instanceof ChatError && error.cause instanceof RateLimitError)) throw error;
-      this.#log.debug({ thread: thread.id }, 'A thread was renamed too often, and keeps its name');
+      this.#log.debug(
+        { thread: threadKey(thread) },
+        'A thread was renamed too often, and keeps its name',
+      );
     }
   }
 
@@ -163,7 +167,9 @@ export class DiscordChat implements Chat {
         const route = Routes.channelTyping(thread.rootId);
         this.#api
           .call({ method: RequestMethod.Post, route, lane: thread.id, priority: low })
-          .catch((error: unknown) => this.#log.debug(`No typing sign: ${String(error)}`))
+          .catch((error: unknown) =>
+            this.#log.debug({ thread: threadKey(thread) }, `No typing sign: ${String(error)}`),
+          )
           .finally(() => (waiting = false));
       };
       this.#typing.set(thread.id, setInterval(type, TYPING_EVERY_MS).unref());

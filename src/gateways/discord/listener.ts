@@ -6,6 +6,7 @@ import type { ChatEvent, MessageEvent } from '../../chat/events.ts';
 import type { CommandListing, Inbox, Listener, Presence } from '../../chat/listener.ts';
 import type { ThreadRef } from '../../chat/places.ts';
 import type { DiscordSettings } from '../../config/settings.ts';
+import { about } from '../person-event.ts';
 import { Connection } from './connection.ts';
 import { formFor } from './controls.ts';
 import { toChatError } from './errors.ts';
@@ -150,7 +151,7 @@ export class DiscordListener implements Listener {
     try {
       await inbox.receive(event);
     } catch (error) {
-      this.#log.error({ err: error, event: event.id }, 'A Discord event was not taken in');
+      this.#log.error({ err: error, ...about(event) }, 'A Discord event was not taken in');
     }
   }
 

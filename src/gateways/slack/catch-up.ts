@@ -2,6 +2,7 @@ import type { Logger } from 'pino';
 import { Budget } from '../../chat/budget.ts';
 import type { MessageEvent } from '../../chat/events.ts';
 import type { ThreadRef } from '../../chat/places.ts';
+import { threadKey } from '../../contracts/ids.ts';
 import type { SlackApi } from './api.ts';
 import { isKind } from './errors.ts';
 import { threadRef, timeOf, tsAt } from './ids.ts';
@@ -70,7 +71,7 @@ export class CatchUp {
       return await this.#translate(thread.channelId, missed);
     } catch (err) {
       if (!isKind(err, 'unreachable')) throw err;
-      this.#log.warn({ err, thread: thread.id }, 'Could not catch up on a Slack thread');
+      this.#log.warn({ err, thread: threadKey(thread) }, 'Could not catch up on a Slack thread');
       return [];
     }
   }

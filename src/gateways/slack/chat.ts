@@ -4,6 +4,7 @@ import type { Chat, PastMessage } from '../../chat/chat.ts';
 import type { MessageRef, ThreadRef } from '../../chat/places.ts';
 import type { Draft, Post, Upload } from '../../chat/post.ts';
 import type { SlackSettings } from '../../config/settings.ts';
+import { threadKey } from '../../contracts/ids.ts';
 import { type Args, type Method, SlackApi } from './api.ts';
 import { contentOf, format, NO_PREVIEWS } from './blocks.ts';
 import { emojiOf, nameOf } from './emoji.ts';
@@ -162,7 +163,10 @@ export class SlackChat implements Chat {
     } catch (err) {
       // Slack turns Markdown into blocks of its own, which can break limits that we cannot see.
       if (!isKind(err, 'rejected')) throw err;
-      this.#log.warn({ err, thread: thread.id }, 'Slack refused a message, so it goes as text');
+      this.#log.warn(
+        { err, thread: threadKey(thread) },
+        'Slack refused a message, so it goes as text',
+      );
       return write(true);
     }
   }

@@ -3,6 +3,7 @@ import type { MessageEvent } from '../../chat/events.ts';
 import type { Inbox, Listener, Presence } from '../../chat/listener.ts';
 import type { ThreadRef } from '../../chat/places.ts';
 import type { SlackSettings } from '../../config/settings.ts';
+import { about } from '../person-event.ts';
 import { SlackApi } from './api.ts';
 import { CatchUp } from './catch-up.ts';
 import { People } from './people.ts';
@@ -96,7 +97,8 @@ export class SlackListener implements Listener {
       // The next event waits for this one to be handed over, not for it to be stored.
       Promise.resolve(event && inbox.receive(event)).then(
         () => (isRepeated ? acknowledge() : undefined),
-        (err: unknown) => this.#log.warn({ err, event: event?.id }, 'A Slack event was not stored'),
+        (err: unknown) =>
+          this.#log.warn({ err, ...(event && about(event)) }, 'A Slack event was not stored'),
       );
     });
   }

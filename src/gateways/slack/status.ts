@@ -1,6 +1,7 @@
 import type { Logger } from 'pino';
 import { persist } from '../../chat/persist.ts';
 import type { ThreadRef } from '../../chat/places.ts';
+import { threadKey } from '../../contracts/ids.ts';
 import type { SlackApi } from './api.ts';
 import { isRefusal } from './errors.ts';
 
@@ -51,7 +52,7 @@ export class AgentStatus {
       await persist(send, AbortSignal.timeout(PATIENCE_MS));
     } catch (err) {
       if (isRefusal(err, ...NOT_OFFERED)) this.#isOffered = false;
-      this.#log.debug({ err, thread: thread.id }, 'Slack did not take the agent status');
+      this.#log.debug({ err, thread: threadKey(thread) }, 'Slack did not take the agent status');
     }
   }
 }

@@ -5,6 +5,7 @@ import type { Logger } from 'pino';
 import { z } from 'zod';
 import type { ThreadRef } from '../../chat/places.ts';
 import type { Button, Draft, Post } from '../../chat/post.ts';
+import { threadKey } from '../../contracts/ids.ts';
 import type { Lane, SlackApi } from './api.ts';
 import { chunksBetween, chunksOf, PLACEHOLDER_DONE, placeholderOf } from './chunks.ts';
 import { controlRows } from './controls.ts';
@@ -97,7 +98,10 @@ export class Streams {
       if (isKind(err, 'unavailable')) throw err;
       if (isRefusal(err, ...NOT_OFFERED)) this.#refused.set(WORKSPACE, true);
       else if (isKind(err, 'rejected')) this.#refused.set(channelId, true);
-      this.#log.info({ err, thread: thread.id }, 'Slack refused a stream, so the reply uses edits');
+      this.#log.info(
+        { err, thread: threadKey(thread) },
+        'Slack refused a stream, so the reply uses edits',
+      );
       return undefined;
     }
   }
@@ -126,7 +130,10 @@ export class Streams {
         }
       }
     } catch (err) {
-      this.#log.debug({ err, thread: thread.id }, 'A stream broke off, so the reply uses edits');
+      this.#log.debug(
+        { err, thread: threadKey(thread) },
+        'A stream broke off, so the reply uses edits',
+      );
       if (!isRefusal(err, ...ALREADY_ENDED)) await this.stop(thread, ts, stream.mark);
       return false;
     }
@@ -152,7 +159,7 @@ export class Streams {
     } catch (err) {
       if (!isKind(err, 'rejected') || lastChunks.length > 0) throw err;
       // It has ended already or soon will, and until then an edit fails as one to try again.
-      this.#log.debug({ err, thread: thread.id }, 'Slack would not stop a stream');
+      this.#log.debug({ err, thread: threadKey(thread) }, 'Slack would not stop a stream');
     }
     if (status !== this.#status.of(thread)) await this.#status.show(thread);
   }

@@ -24,3 +24,13 @@ test("catching up covers projects' channels", async () => {
   rig.inbox.extra.add(other);
   expect(await missed()).toContain('in the project');
 });
+
+test('a file whose sharing got no answer is not shared again', async () => {
+  await using rig = await slackRig();
+  const file = { name: 'plot.png', data: new Uint8Array([1, 2, 3]) };
+  rig.slack.fail('files.completeUploadExternal', 'lost-response');
+  const upload = () => rig.chat.upload(rig.thread, 'key', file);
+  await expect(upload()).rejects.toMatchObject({ kind: 'unavailable' });
+  await upload();
+  expect(rig.replies()).toMatchObject([{ files: [file] }]);
+});
