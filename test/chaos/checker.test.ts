@@ -113,7 +113,7 @@ function runWithWaits() {
   const asking = 'm5\n!call wait_for_event {"description":"n5"}';
   const limited = 'm6\n!limit 1';
   const waking = { text: '<woken>\nn5 news-of-5\n</woken>' };
-  const card = message('12', 'bot', '📡 n5');
+  const card = message('12', 'bot', '📡 I waited for an event.\n> n5');
   const more: Partial<AgentEvent>[] = [
     { event: 'prompt', text: asking },
     { event: 'call', text: 'result: URL', input: { description: 'n5' } },
@@ -130,7 +130,7 @@ function runWithWaits() {
     message('10', 'alice', asking, ['🆗']),
     message('11', 'bot', 'echo: m5'),
     card,
-    message('13', 'bot', 'heard: n5'),
+    message('13', 'bot', '📡 The event came: n5\nheard: n5'),
     message('14', 'alice', limited, ['🆗']),
     message('15', 'bot', 'echo: m6\ncontinuing'),
   );

@@ -2,7 +2,8 @@ import { EVENT_TIMEOUT_S } from './plan.ts';
 import type { Records, ThreadRecord } from './records.ts';
 import { notesIn, turnsIn, wakingsIn, type Turn } from './turns.ts';
 
-const WAIT_CARD = /^(⏰ I |📡)/u;
+/** The reply of a woken turn begins with the same signs. */
+const WAIT_CARD = /^(⏰|📡) (I |Waiting)/u;
 
 /** Each wait that was accepted wakes its thread once, and each turn that a limit stopped goes on. */
 export function* checkWaits(records: Records) {
