@@ -1,22 +1,18 @@
 import { afterAll, beforeAll, expect, jest, test } from '@jest/globals';
-import type { Longthread } from '../support/longthread.ts';
 import { until } from '../support/until.ts';
 import { each, PATIENCE_MS, scene } from './scene.ts';
 
 jest.setTimeout(120_000);
 
 let s: Awaited<ReturnType<typeof scene>>;
-let longthread: Longthread;
 beforeAll(async () => {
-  s = await scene();
-  longthread = await s
-    .longthread({ pool: { max_sessions: 2 }, reactions: { enabled: false } })
-    .start();
+  s = await scene({ pool: { max_sessions: 2 }, reactions: { enabled: false } });
+  await s.longthread.start();
 });
 afterAll(() => s[Symbol.asyncDispose]());
 
 test('a long reply and a card arrive whole and once, through 429s, 5xx and lost responses', async () => {
-  for (const chat of s.chats) {
+  for (const { chat } of s.rooms) {
     chat.fail('open-thread', 'lost-response');
     for (const fault of ['lost-response', 'rate-limit', 'server-error'] as const) {
       chat.fail('post', fault);
@@ -27,7 +23,7 @@ test('a long reply and a card arrive whole and once, through 429s, 5xx and lost 
     await t.shows('w1000 ');
     t.chat.fail('post', 'lost-response', 2);
     s.agent.open('card');
-    await t.chat.click(await t.withButton('Allow once'), 'Allow once');
+    await t.click('Allow once');
     await t.endsWith('ran: touch $');
     const words = t.text.match(/\bw\d+\b/g)?.slice(0, 1000);
     expect(words).toEqual(Array.from({ length: 1000 }, (_, n) => `w${n + 1}`));
@@ -49,22 +45,22 @@ test('messages written while the socket is dead are answered once, before later 
 
 test('a waiting approval gives up its pool slot, and still applies to its own action', async () => {
   const asking = s.ask('!ask rm $');
-  await each(asking, (t) => t.withButton('Allow once'));
+  await each(asking, (t) => t.card());
   const others = s.ask('!say in\n!gate both\n!say done $');
   await each(others, (t) => t.shows('in'));
   s.agent.open('both');
   await each(others, (t) => t.endsWith('done $'));
 
   await each(asking, async (t) => {
-    await t.chat.click(await t.withButton('Allow once'), 'Allow once');
+    await t.click('Allow once');
     await t.endsWith('ran: rm $');
     expect([s.ran(t.own('rm $')), t.count('🔐'), s.prompted(t.own('rm $'))]).toEqual([1, 1, 1]);
   });
 });
 
 test('the metrics count turns, delays, recoveries and 429s', async () => {
-  const metrics = await (await fetch(`${longthread.httpUrl}/metrics`)).text();
-  for (const { platform } of s.chats) {
+  const metrics = await (await fetch(`${s.longthread.httpUrl}/metrics`)).text();
+  for (const { chat } of s.rooms) {
     for (const name of [
       'turns_total',
       'rate_limited_total',
@@ -72,7 +68,7 @@ test('the metrics count turns, delays, recoveries and 429s', async () => {
       'first_text_seconds_count',
     ]) {
       expect(metrics).toMatch(
-        new RegExp(`^longthread_${name}\\{platform="${platform}".*\\} [1-9]`, 'm'),
+        new RegExp(`^longthread_${name}\\{platform="${chat.platform}".*\\} [1-9]`, 'm'),
       );
     }
   }
@@ -83,10 +79,10 @@ test('the metrics count turns, delays, recoveries and 429s', async () => {
 
 test('a deleted thread or a lost permission ends the turn and its retries', async () => {
   const endings = () =>
-    longthread.log.filter(({ msg, kind }) => msg === 'Turn ended' && kind !== 'finished');
+    s.longthread.log.filter(({ msg, kind }) => msg === 'Turn ended' && kind !== 'finished');
   await each(s.ask('!stream 100000 10 100'), async (t) => {
     await t.shows('w1 ');
-    t.chat.deleteThread(t.first.thread);
+    t.chat.deleteThread(t.id);
   });
   await until(() => expect(endings()).toHaveLength(2), PATIENCE_MS);
 

@@ -1,24 +1,36 @@
-import { expect, jest, test } from '@jest/globals';
+import { afterAll, beforeAll, expect, jest, test } from '@jest/globals';
+import type { TestWorkflowEnvironment } from '@temporalio/testing';
+import { Longthread } from '../support/longthread.ts';
 import { startTemporal } from '../support/temporal.ts';
 import { until } from '../support/until.ts';
 import { each, PATIENCE_MS, scene } from './scene.ts';
 
 jest.setTimeout(240_000);
 
-async function cluster() {
-  const s = await scene();
-  const env = await startTemporal();
-  s.stack.defer(() => env.teardown());
-  const settings = {
-    temporal: { address: env.address, signing_key: 'a key that all of them share' },
-    pool: { host_timeout_secs: 3 },
-    reactions: { enabled: false },
+let server: TestWorkflowEnvironment;
+beforeAll(async () => void (server = await startTemporal()));
+afterAll(() => server.teardown());
+
+/** Bots with different names share nothing but the server. */
+async function cluster(name: string) {
+  const stack = new AsyncDisposableStack();
+  const s = stack.use(
+    await scene({
+      name,
+      temporal: { address: server.address, signing_key: 'a key that all of them share' },
+      pool: { host_timeout_secs: 3 },
+      reactions: { enabled: false },
+    }),
+  );
+  return {
+    ...s,
+    start: (role: string) => stack.use(new Longthread(s.config)).start(role),
+    [Symbol.asyncDispose]: () => stack.disposeAsync(),
   };
-  return { ...s, start: (role: string) => s.longthread(settings).start(role) };
 }
 
 test('another worker takes over from a host that died, by a reload or else with a recap', async () => {
-  await using c = await cluster();
+  await using c = await cluster('takeover');
   const [, doomed] = await Promise.all([c.start('gateway'), c.start('worker')]);
   const [working, forgotten] = [c.ask('one $'), c.ask('remember $')];
   await each(working, async (t) => {
@@ -53,7 +65,7 @@ test('another worker takes over from a host that died, by a reload or else with 
 });
 
 test('a host that comes back to find its turn moved ends that agent', async () => {
-  await using c = await cluster();
+  await using c = await cluster('comeback');
   const [, frozen] = await Promise.all([c.start('gateway'), c.start('worker')]);
   const threads = c.ask('!say half\n!gate never');
   await each(threads, (t) => t.shows('half'));
@@ -71,7 +83,7 @@ test('a host that comes back to find its turn moved ends that agent', async () =
 });
 
 test('two gateways that overlap in a rollout lose, double and reorder nothing', async () => {
-  await using c = await cluster();
+  await using c = await cluster('rollout');
   const [older] = await Promise.all([c.start('gateway'), c.start('worker'), c.start('gateway')]);
   const threads = c.ask('m0 $');
   await each(threads, (t) => t.say('m1 $'));

@@ -1,87 +1,65 @@
 import { expect } from '@jest/globals';
-import { startDiscord } from '../support/discord/simulator.ts';
-import { Longthread, section } from '../support/longthread.ts';
-import { ScriptedAgent } from '../support/scripted-agent-handle.ts';
-import type { SeenMessage, Simulator } from '../support/simulator.ts';
-import { startSlack } from '../support/slack/simulator.ts';
-import { found, until } from '../support/until.ts';
+import { prepareBridge, Thread, type Room } from '../support/conversation.ts';
+import type { Simulator } from '../support/simulator.ts';
 
 /** Restarts are slow on a busy machine. */
 export const PATIENCE_MS = 60_000;
 
-/** A thread that has been asked `prompt`, with `$` standing for the platform's name. */
-export class Thread {
-  readonly chat: Simulator;
-  readonly first: SeenMessage;
+const named = (text: string, chat: Simulator) => text.replaceAll('$', chat.platform);
 
-  constructor(chat: Simulator, prompt: string) {
-    this.chat = chat;
-    this.first = chat.say(`${chat.mention(chat.users.bot)} ${this.own(prompt)}`);
+/** One of a conversation's copies, one for each platform. In its texts, `$` names that platform. */
+class Twin extends Thread {
+  override readonly patienceMs = PATIENCE_MS;
+  readonly chat: Simulator;
+
+  constructor(room: Room, prompt: string) {
+    super(room, room.mention(named(prompt, room.chat)).first);
+    this.chat = room.chat;
   }
 
   own(text: string): string {
-    return text.replaceAll('$', this.chat.platform);
+    return named(text, this.chat);
   }
 
-  say(text: string): SeenMessage {
-    return this.chat.say(this.own(text), { thread: this.first.thread });
+  override say(text: string) {
+    return super.say(this.own(text));
   }
 
-  get replies(): SeenMessage[] {
-    return this.chat.messages(this.first.thread).filter((m) => m.author === this.chat.users.bot);
+  override shows(text: string) {
+    return super.shows(this.own(text));
   }
 
   get text(): string {
-    return this.replies.map(({ text }) => text).join('\n');
+    return this.botTexts().join('\n');
   }
 
   count(text: string): number {
     return this.text.split(this.own(text)).length - 1;
   }
 
-  shows(text: string): Promise<void> {
-    return until(() => expect(this.text).toContain(this.own(text)), PATIENCE_MS);
-  }
-
-  withButton(label: string): Promise<SeenMessage> {
-    return found(() => this.replies.findLast((m) => m.buttons.includes(label)), PATIENCE_MS);
-  }
-
   /** Waits until `text` is there and no button is left, then checks that it stands once. */
   async endsWith(text: string): Promise<void> {
     await this.shows(text);
-    await until(() => expect(this.replies.flatMap((m) => m.buttons)).toEqual([]), PATIENCE_MS);
+    await this.settled();
     expect([this.count(text), this.text]).toEqual([1, this.text]);
   }
 }
 
-/** Both platforms and one scripted agent, so that each restart is paid for once. */
-export async function scene() {
-  const stack = new AsyncDisposableStack();
-  const chats: Simulator[] = [stack.use(await startDiscord()), stack.use(await startSlack())];
-  const agent = stack.use(new ScriptedAgent());
-  const config = (more: object = {}) => ({
-    ...Object.assign({}, ...chats.map((chat) => section(chat))),
-    // Unconfined, so that the agent's log has process ids that the test can look up.
-    agent: { ...agent.table(), confine: 'off' },
-    ...more,
-  });
+/** A bridge, not yet started, whose platforms go in step, so that each restart is paid for once. */
+export async function scene(config: object = {}) {
+  const bridge = await prepareBridge({ config });
+  const { agent, rooms } = bridge;
   return {
-    chats,
-    agent,
-    stack,
-    config,
-    longthread: (more?: object) => stack.use(new Longthread(config(more))),
+    ...bridge,
     /** Opens one thread on each platform. */
-    ask: (prompt: string) => chats.map((chat) => new Thread(chat, prompt)),
+    ask: (prompt: string) => rooms.map((room) => new Twin(room, prompt)),
     /** How often the agent was sent this text as a prompt. */
     prompted: (text: string) =>
       agent.events('prompt').filter((prompt) => prompt.text.includes(text)).length,
     ran: (title: string) => agent.events('tool').filter((tool) => tool.title === title).length,
-    [Symbol.asyncDispose]: () => stack.disposeAsync(),
   };
 }
 
-export async function each(threads: Thread[], step: (thread: Thread) => unknown): Promise<void> {
+export async function each(threads: Twin[], step: (thread: Twin) => unknown): Promise<void> {
   await Promise.all(threads.map(async (thread) => step(thread)));
 }
