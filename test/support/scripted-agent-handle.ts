@@ -36,7 +36,7 @@ interface Events {
 
 type Entry<E extends keyof Events> = Events[E] & { event: E; pid: number; at: number };
 
-const SCRIPT = fileURLToPath(new URL('scripted-agent.ts', import.meta.url));
+const SCRIPT = fileURLToPath(new URL('start-scripted-agent.js', import.meta.url));
 
 /** A test's side of the scripted agent: how to launch it, its gates, and its log. */
 export class ScriptedAgent implements Disposable {
@@ -79,7 +79,9 @@ export class ScriptedAgent implements Disposable {
   events<E extends keyof Events>(event: E): Entry<E>[] {
     const file = join(this.dir, 'log.jsonl');
     const lines = existsSync(file) ? readFileSync(file, 'utf8').split('\n').slice(0, -1) : [];
-    return lines.map((line) => JSON.parse(line)).filter((entry) => entry.event === event);
+    return lines
+      .filter((line) => line.startsWith(`{"event":"${event}"`))
+      .map((line) => JSON.parse(line));
   }
 
   /** The pids of its processes and their orphans that still run. Unconfined agents only. */
