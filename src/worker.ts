@@ -51,7 +51,10 @@ export async function startWorkers(
       stickyQueueScheduleToStartTimeout: isAlone ? '5s' : '1s',
       maxCachedWorkflows: 500,
       // Tasks share one thread, and their clock runs from the poll: taking more only times them out.
-      maxConcurrentWorkflowTaskExecutions: 8,
+      maxConcurrentWorkflowTaskExecutions: 14,
+      // Half are for new and woken threads, which the default ratio would serve one at a time.
+      maxConcurrentWorkflowTaskPolls: 14,
+      nonStickyToStickyPollRatio: 0.5,
     }),
     Worker.create({
       ...common,
