@@ -1,10 +1,10 @@
-import { spawn, type ChildProcess } from 'node:child_process';
-import { once } from 'node:events';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { Longthread } from '../test/support/longthread.ts';
 import type { Simulator } from '../test/support/simulator.ts';
-import { until } from '../test/support/until.ts';
+import { Apart } from './apart.ts';
 import type { AgentCommand, Setup } from './bridges/setup.ts';
+import { OpenClaw } from './openclaw/bridge.ts';
+import { Rival } from './rival.ts';
 
 /** A bridge's process, which can be stopped and started again. */
 export interface Bridge extends AsyncDisposable {
@@ -23,60 +23,45 @@ export interface Contender {
   create(chat: Simulator, agent: AgentCommand, config: object): Bridge;
 }
 
-class Rival implements Bridge {
-  stderr = '';
-  readonly #file: string;
-  readonly #setup: Setup;
-  #child: ChildProcess | undefined;
-  #closed: Promise<unknown> = Promise.resolve();
-
-  constructor(file: string, setup: Setup) {
-    this.#file = join(import.meta.dirname, 'bridges', file);
-    this.#setup = setup;
-  }
-
-  get pid(): number | undefined {
-    return this.#child?.pid;
-  }
-
-  async start(): Promise<void> {
-    const HOME = this.#setup.agent.working_dir;
-    const env = { PATH: process.env.PATH, HOME, BENCH_SETUP: JSON.stringify(this.#setup) };
-    const child = spawn(process.execPath, [this.#file], { env, cwd: HOME });
-    this.#child = child;
-    this.#closed = once(child, 'exit');
-    let stdout = '';
-    child.stdout.setEncoding('utf8').on('data', (text) => (stdout += text));
-    child.stderr.setEncoding('utf8').on('data', (text) => (this.stderr += text));
-    await until(() => stdout.includes('Ready.') || child.exitCode !== null, 90_000);
-    if (child.exitCode !== null) throw new Error(`${this.#file} did not start:\n${this.stderr}`);
-  }
-
-  stop(): Promise<unknown> {
-    this.#child?.kill();
-    return this.#closed;
-  }
-
-  async [Symbol.asyncDispose](): Promise<void> {
-    await this.stop();
-  }
+function rival(file: string, variant: string): Contender['create'] {
+  return ({ platform, settings, users }, agent) => {
+    const setup: Setup = { platform, settings, botId: users.bot, agent, variant };
+    return new Rival({
+      args: [join(import.meta.dirname, 'bridges', file)],
+      home: agent.working_dir,
+      env: { BENCH_SETUP: JSON.stringify(setup) },
+      ready: /^Ready\.$/m,
+    });
+  };
 }
 
-function rival(file: string, variant: string): Contender['create'] {
-  return ({ platform, settings, users }, agent) =>
-    new Rival(file, { platform, settings, botId: users.bot, agent, variant });
+function settingsFor(
+  { platform, settings, channels, users }: Simulator,
+  agent: AgentCommand,
+  config: object,
+) {
+  const section = {
+    ...settings,
+    allowed_channels: [channels.main, channels.other],
+    admin_users: [users.alice],
+  };
+  return { [platform]: section, agent, ...config };
 }
 
 export const CONTENDERS = {
   floor: { label: 'floor', create: rival('bare.ts', 'floor') },
   longthread: {
     label: 'longthread',
-    create: ({ platform, settings, channels }, agent, config) =>
-      new Longthread({
-        [platform]: { ...settings, allowed_channels: [channels.main, channels.other] },
-        agent,
-        ...config,
-      }),
+    create(chat, agent, config) {
+      const longthread = new Longthread(settingsFor(chat, agent, config));
+      const { PROFILE } = process.env;
+      if (PROFILE) longthread.env.NODE_OPTIONS = `--cpu-prof --cpu-prof-dir="${resolve(PROFILE)}"`;
+      return longthread;
+    },
+  },
+  apart: {
+    label: 'longthread, a gateway and two workers',
+    create: (chat, agent, config) => new Apart(settingsFor(chat, agent, config)),
   },
   baseline: { label: 'baseline for OpenAB', create: rival('bare.ts', 'baseline') },
   'on-demand': { label: 'floor, agent on demand', create: rival('bare.ts', 'on-demand') },
@@ -90,6 +75,27 @@ export const CONTENDERS = {
     isPeer: true,
     create: rival('chat-sdk.ts', 'tuned'),
   },
+  openclaw: {
+    label: 'OpenClaw as it ships',
+    isPeer: true,
+    create: (chat, agent) => new OpenClaw(chat, agent, { streams: false }),
+  },
+  'openclaw-streaming': {
+    label: 'OpenClaw, streaming',
+    isPeer: true,
+    create: (chat, agent) => new OpenClaw(chat, agent, { streams: true }),
+  },
 } satisfies Record<string, Contender>;
 
 export type ContenderName = keyof typeof CONTENDERS;
+
+export const OPENCLAWS: ContenderName[] = ['openclaw', 'openclaw-streaming'];
+/** Those that are compared on the way of a reply to the screen. */
+export const FIELD: ContenderName[] = [
+  'floor',
+  'longthread',
+  'baseline',
+  'chat-sdk',
+  'chat-sdk-tuned',
+  ...OPENCLAWS,
+];

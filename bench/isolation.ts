@@ -1,7 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
 import { networkInterfaces } from 'node:os';
-import { join } from 'node:path';
 import { findProgram } from '../src/config/find-program.ts';
 
 const INSIDE = 'BENCH_IN_NAMESPACE';
@@ -23,18 +21,4 @@ export function isolate(prepare: () => void): string | undefined {
   if (trial.status !== 0) return `no network namespace could be made (${trial.stderr.trim()})`;
   prepare();
   process.execve(unshare, [unshare, ...flags, ...process.argv], { ...process.env, [INSIDE]: '1' });
-}
-
-/** npm writes this file last, so an install that was cut short does not count. */
-export const hasPeers = (): boolean =>
-  existsSync(join(import.meta.dirname, 'node_modules/.package-lock.json'));
-
-/** The peers are a package of their own, so that nothing else ever needs them. */
-export function installPeers(): void {
-  if (hasPeers()) return;
-  console.error('Installing the peers…');
-  spawnSync('npm', ['ci', '--ignore-scripts', '--no-audit', '--no-fund'], {
-    cwd: import.meta.dirname,
-    stdio: ['ignore', process.stderr, process.stderr],
-  });
 }

@@ -2,20 +2,23 @@
 import { availableParallelism, cpus, loadavg, release, totalmem, type } from 'node:os';
 import { Argument, InvalidArgumentError, Option, program } from 'commander';
 import { findTemporalCli } from '../src/temporal/cli.ts';
-import { CONTENDERS, type ContenderName } from './contenders.ts';
-import { hasPeers, installPeers, isolate } from './isolation.ts';
+import { CONTENDERS, OPENCLAWS, type ContenderName } from './contenders.ts';
+import { isolate } from './isolation.ts';
 import { PLATFORMS, ROUND_TRIP_MS } from './lane.ts';
 import { checkout } from './measures/checkout.ts';
 import { clicks } from './measures/clicks.ts';
+import { commands } from './measures/commands.ts';
 import { crowd } from './measures/crowd.ts';
 import { exportThread } from './measures/export.ts';
-import { firstText } from './measures/first-text.ts';
+import { firstText, workers } from './measures/first-text.ts';
 import { openCode } from './measures/opencode.ts';
 import { replySize } from './measures/reply-size.ts';
 import { sleeping } from './measures/sleeping.ts';
 import { soak } from './measures/soak.ts';
 import { startUp } from './measures/start-up.ts';
 import { streaming } from './measures/streaming.ts';
+import { hasOpenClaw, installOpenClaw } from './openclaw/install.ts';
+import { installIn, isInstalled } from './packages.ts';
 import { HAS_PROC } from './processes.ts';
 import type { Run } from './run.ts';
 
@@ -29,15 +32,22 @@ interface Measure {
 
 const MEASURES: Record<string, Measure> = {
   'first-text': { take: firstText, about: 'added delay, for a follow-up and a new thread' },
+  workers: { take: workers, about: 'the same, with a gateway and two workers apart' },
   opencode: { take: openCode, about: 'mention to first text, with real OpenCode' },
   streaming: { take: streaming, about: 'last token to whole reply; age of the text on screen' },
   clicks: { take: clicks, about: 'a Stop or an approval, from the click to the agent' },
-  crowd: { take: crowd, about: '50 threads (--count) that stream at once' },
+  commands: { take: commands, about: 'every command and console page, with one thread' },
+  crowd: { take: crowd, about: '50 threads (--count) that stream at once', needsProc: true },
   export: { take: exportThread, about: 'an export of 5,000 messages, beside a stream' },
   'reply-size': { take: replySize, about: 'CPU for replies of 10 KB, 100 KB and 1 MB' },
   checkout: { take: checkout, about: 'a thread’s worktree of 20,000 files (--count)' },
   'start-up': { take: startUp, about: 'start to ready; idle memory', needsProc: true },
-  sleeping: { take: sleeping, about: '10,000 threads (--count)', heavy: true, needsProc: true },
+  sleeping: {
+    take: sleeping,
+    about: '10,000 threads (--count), commands too',
+    heavy: true,
+    needsProc: true,
+  },
   soak: { take: soak, about: '5,000 turns (--count)', heavy: true, needsProc: true },
 };
 
@@ -58,23 +68,34 @@ const options = program
   .addArgument(new Argument('[measures...]').choices(Object.keys(MEASURES)))
   .addOption(several('--platform <names...>', 'where to measure', PLATFORMS))
   .addOption(several('--only <contenders...>', 'whom to measure', CONTENDERS))
+  .option('--openclaw', 'install OpenClaw (700 MB) and measure it too, which is slow', false)
   .option('--turns <n>', 'turns, or starts, for each contender', positive)
   .option('--count <n>', 'the size of checkout, crowd, sleeping and soak', positive)
   .option('--seed <text>', 'picks the think times', '1')
   .option('--serial', 'never let the turns of two contenders overlap (slower)', false)
-  .addHelpText('after', `\nMeasures:\n${listing.join('\n')}\n\nSHOW_LOG=1 shows the bridges' logs.`)
+  .addHelpText(
+    'after',
+    `\nMeasures:\n${listing.join('\n')}\n\nSHOW_LOG=1 shows the bridges' logs. PROFILE=DIR saves longthread's CPU profiles there.`,
+  )
   .parse()
   .opts();
 
-const asked: ContenderName[] = options.only;
+const isOpenClaw = (name: ContenderName) => OPENCLAWS.includes(name);
+const asked = (options.only as ContenderName[]).filter(
+  (name) => options.openclaw || !isOpenClaw(name),
+);
 const isPeer = (name: ContenderName) => 'isPeer' in CONTENDERS[name];
 process.env.TEMPORAL_CLI = await findTemporalCli(process.env, console.error);
-const whyNoPeers =
-  isolate(() => asked.some(isPeer) && installPeers()) ??
-  (hasPeers() ? undefined : 'they could not be installed');
+const whyNotIsolated = isolate(() => {
+  if (asked.some(isPeer)) installIn(import.meta.dirname, 'the peers');
+  if (asked.some(isOpenClaw)) installOpenClaw();
+});
+const isThere = (name: ContenderName) =>
+  isOpenClaw(name) ? hasOpenClaw() : isInstalled(import.meta.dirname);
+const leftOut = asked.filter((name) => isPeer(name) && (whyNotIsolated || !isThere(name)));
 const run: Run = {
   platforms: options.platform,
-  contenders: asked.filter((name) => !(whyNoPeers && isPeer(name))),
+  contenders: asked.filter((name) => !leftOut.includes(name)),
   turns: options.turns,
   count: options.count,
   seed: options.seed,
@@ -87,7 +108,8 @@ console.log(
     `${type()} ${release()}, Node.js ${process.versions.node}. Simulated platforms with their rate ` +
     `limits and a round trip of ${ROUND_TRIP_MS} ms. Seed ${run.seed}. Percentiles by nearest rank.\n`,
 );
-if (whyNoPeers && asked.some(isPeer)) console.log(`The peers are left out: ${whyNoPeers}.\n`);
+if (leftOut.length > 0)
+  console.log(`Left out: ${leftOut.join(', ')}, as ${whyNotIsolated ?? 'the install failed'}.\n`);
 
 const usual = Object.keys(MEASURES).filter((name) => !MEASURES[name]!.heavy);
 for (const name of program.args.length > 0 ? program.args : usual) {

@@ -35,10 +35,19 @@ function readStat(pid: number) {
 
 type Stat = ReturnType<typeof readStat>;
 
+/** An idle process uses too few ticks to compare. https://docs.kernel.org/scheduler/sched-stats.html */
+function exactCpuMs(pid: number): number | undefined {
+  const nanoseconds = readdirSync(`/proc/${pid}/task`)
+    .map((task) => unlessGone(() => readFileSync(`/proc/${pid}/task/${task}/schedstat`, 'utf8')))
+    .reduce((sum, line) => sum + Number.parseInt(line ?? '0'), 0);
+  return nanoseconds > 0 ? nanoseconds / 1e6 : undefined;
+}
+
 function withDetails(stat: Stat) {
   const status = readFileSync(`/proc/${stat.pid}/status`, 'utf8');
   return {
     ...stat,
+    cpuMs: exactCpuMs(stat.pid) ?? stat.cpuMs,
     command: readFileSync(`/proc/${stat.pid}/cmdline`, 'utf8'),
     rssMiB: Number(/VmRSS:\s*(\d+)/.exec(status)?.[1] ?? 0) / 1024,
     handles: readdirSync(`/proc/${stat.pid}/fd`).length,

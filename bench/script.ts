@@ -29,9 +29,13 @@ export function promptFor({ turn, thinkMs, tokens, asks }: Script): string {
   return `script ${turn} ${thinkMs} ${tokens} ${Number(asks)}`;
 }
 
+export function scriptsIn(text: string): RegExpExecArray[] {
+  return [...text.matchAll(/script (\d+) (\d+) (\d+) ([01])/g)];
+}
+
 /** Takes the last script, since a bridge may quote earlier messages first. */
 export function scriptIn(prompt: string): Script {
-  const found = [...prompt.matchAll(/script (\d+) (\d+) (\d+) ([01])/g)].at(-1);
+  const found = scriptsIn(prompt).at(-1);
   if (!found) throw new Error(`No script in the prompt: ${prompt}`);
   const [turn = 0, thinkMs = 0, tokens = 0, asks] = found.slice(1).map(Number);
   return { turn, thinkMs, tokens, asks: asks === 1 };

@@ -1,3 +1,4 @@
+import { FIELD } from '../contenders.ts';
 import { refusals } from '../lane.ts';
 import { openThreads, playRound, startLanes, thinkMs, type Run } from '../run.ts';
 import { PARAGRAPH_TOKENS } from '../script.ts';
@@ -7,10 +8,9 @@ const TURNS = 6;
 /** The reply goes on past its first paragraph, or its end would flush text that is held back. */
 const TOKENS = PARAGRAPH_TOKENS + 4;
 
-export async function firstText(run: Run): Promise<void> {
+export async function firstText(run: Run, names = FIELD): Promise<void> {
   await using stack = new AsyncDisposableStack();
-  const names = ['floor', 'longthread', 'baseline', 'chat-sdk', 'chat-sdk-tuned'] as const;
-  const lanes = await startLanes(stack, run, [...names]);
+  const lanes = await startLanes(stack, run, names);
   const threads = await openThreads(lanes);
   const [followUp, newThread] = [new Samples(lanes), new Samples(lanes)];
 
@@ -34,4 +34,8 @@ export async function firstText(run: Run): Promise<void> {
     'Added delay to the first text, new thread (ms)',
     'The same, from a mention in a channel. This agent starts far sooner than a real one.',
   );
+}
+
+export function workers(run: Run): Promise<void> {
+  return firstText(run, ['floor', 'longthread', 'apart']);
 }

@@ -11,10 +11,17 @@ const format: ChatFormat = {
   capacity: 2000,
   maxBlocks: 50,
   drawsTables: false,
+  uploadBytes: 0,
   measure: (block) => (block.kind === 'step' ? block.title : block.text).length + 3,
 };
 
 const TEXTS: Record<string, { start?: string; piece: (n: number) => string }> = {
+  prose: {
+    piece: (n) =>
+      `Step ${n}: the **parser** reads \`input\` once, and keeps no state between calls. `.repeat(
+        4,
+      ) + '\n\n',
+  },
   mixed: {
     piece: (n) =>
       `## Step ${n}\n\nThe **parser** reads \`input\` once. It keeps no state between calls.\n\n` +

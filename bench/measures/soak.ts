@@ -1,23 +1,25 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { LIMITS } from '../../src/contracts/limits.ts';
+import type { DiscordSimulator } from '../../test/support/discord/simulator.ts';
 import { connectTo } from '../embedded-temporal.ts';
+import { watchHeap } from '../heap.ts';
 import { openLane, refusals, type Lane } from '../lane.ts';
 import { untilQuiet, usage } from '../processes.ts';
 import type { Run } from '../run.ts';
 import { median, percentile, printTable } from '../tables.ts';
 
 const TURNS = 5000;
-const STAGES = 10;
+const STAGES = 5;
 /** Half of the threads last for the whole soak. The others are replaced, so that agents turn over. */
-const THREADS = 6;
-const TURNS_A_SHORT_THREAD = 25;
-/** Each of three people writes in two threads, a little below the limit on prompts. */
-const TURN_EVERY_MS = (2 * 60_000 * 1.05) / LIMITS.promptsPerUserPerMinute;
+const THREADS = 18;
+const TURNS_A_SHORT_THREAD = 50;
+/** Each thread has a person of its own, and stays within Discord's five posts in five seconds. */
+const TURN_EVERY_MS = 1100;
+/** With them a turn takes seven requests and not three, so Discord's limit would stretch the soak. */
+const CONFIG = { reactions: { enabled: false }, pool: { max_sessions: THREADS + 2 } };
 
 /** Returns a function that plays the next turn of one conversation, and gives its added delay. */
 function conversation(lane: Lane, n: number): () => Promise<number> {
-  const { alice, bob, mallory } = lane.chat.users;
-  const user = [alice, bob, mallory][n % 3];
+  const user = (lane.chat as DiscordSimulator).moderator.admit(`person-${n}`);
   let thread: string | undefined;
   let played = 0;
   return async () => {
@@ -56,8 +58,9 @@ async function printStored(lane: Lane): Promise<void> {
 
 export async function soak(run: Run): Promise<void> {
   const count = run.count ?? TURNS;
-  // One platform is enough, and Slack's limits would stretch it to hours: Discord comes first.
-  await using lane = await openLane('longthread', run.platforms[0]!);
+  // Slack's limits would stretch it to hours.
+  await using lane = await openLane('longthread', 'discord', { config: CONFIG });
+  const heap = watchHeap(lane);
   await lane.bridge.start();
   const conversations = Array.from({ length: THREADS }, (_, n) => conversation(lane, n));
   const rows: number[][] = [];
@@ -77,15 +80,33 @@ export async function soak(run: Run): Promise<void> {
     await untilQuiet();
     const { own, temporal, all } = usage(lane.bridge.pid);
     const lost = delays.filter((delay) => delay === Infinity).length;
-    const held = [own.rssMiB, temporal.rssMiB, all.processes, own.handles];
+    const { heapMiB, timers, signals } = await heap();
+    const held = [
+      own.rssMiB,
+      heapMiB,
+      temporal.rssMiB,
+      all.processes,
+      own.handles,
+      timers,
+      signals,
+    ];
     rows.push([begun, ...held, median(delays), percentile(delays, 95), lost, refusals(lane)]);
     console.error(`${begun} turns, ${Math.round(own.rssMiB)} MiB.`);
   }
 
-  const head = ['Turns', 'Own MiB', "Temporal's MiB", 'Processes', 'Own handles'];
+  const head = [
+    'Turns',
+    'Own MiB',
+    'Heap MiB',
+    "Temporal's MiB",
+    'Processes',
+    'Own handles',
+    'Timers',
+    'Signals',
+  ];
   printTable(
     `A soak of ${count.toLocaleString('en-US')} turns, ${lane.platform}`,
-    `${THREADS} threads at a time. Processes and handles rise until the pool of agents is full.`,
+    `${THREADS} threads at a time, with no reactions. Processes and handles rise until the pool of agents is full. Heap, timers and abort signals are what a full collection leaves.`,
     [...head, 'Added delay, median (ms)', 'p95', 'Timed out', '429s so far'],
     rows,
   );

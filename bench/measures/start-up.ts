@@ -20,7 +20,7 @@ export async function timeStart(bridge: Bridge): Promise<number> {
 export async function startUp(run: Run): Promise<void> {
   await using stack = new AsyncDisposableStack();
   const lanes: Lane[] = [];
-  for (const [name, platform] of entries(run, ['floor', 'longthread', 'chat-sdk'])) {
+  for (const [name, platform] of entries(run, ['floor', 'longthread', 'chat-sdk', 'openclaw'])) {
     lanes.push(stack.use(await openLane(name, platform)));
   }
   const [firstStart, starts, memory] = [new Samples(), new Samples(), new Samples()];
@@ -33,7 +33,10 @@ export async function startUp(run: Run): Promise<void> {
   }
   await sleep(IDLE_MS);
   const used = new Map(lanes.map((lane) => [lane, usage(lane.bridge.pid)]));
-  for (const [lane, { own, temporal }] of used) memory.add(lane, own.rssMiB + temporal.rssMiB);
+  for (const [lane, { own, temporal, all }] of used) {
+    // OpenClaw is several processes, and its model is not among them.
+    memory.add(lane, lane.name === 'openclaw' ? all.rssMiB : own.rssMiB + temporal.rssMiB);
+  }
 
   starts.print<Lane>(
     'Start to ready (ms)',

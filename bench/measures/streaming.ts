@@ -1,3 +1,4 @@
+import { FIELD } from '../contenders.ts';
 import { refusals } from '../lane.ts';
 import { openThreads, playRound, startLanes, thinkMs, type Run } from '../run.ts';
 import { PARAGRAPH_TOKENS, TOKEN_EVERY_MS } from '../script.ts';
@@ -7,8 +8,7 @@ const TURNS = 3;
 
 export async function streaming(run: Run): Promise<void> {
   await using stack = new AsyncDisposableStack();
-  const names = ['floor', 'longthread', 'baseline', 'chat-sdk', 'chat-sdk-tuned'] as const;
-  const lanes = await startLanes(stack, run, [...names]);
+  const lanes = await startLanes(stack, run, FIELD);
   const threads = await openThreads(lanes);
   const [tail, age] = [new Samples(lanes), new Samples(lanes)];
 

@@ -47,15 +47,17 @@ export function applicationRoutes(world: World, gatewayUrl: () => string): Route
       session_start_limit: { total: 1000, remaining: 1000, reset_after: 0, max_concurrency: 1 },
     })),
     get('/users/@me', () => ({ ...world.bot, mfa_enabled: false, locale: 'en-US' })),
-    get('/applications/@me', () => ({
-      id: world.bot.id,
-      name: world.bot.username,
-      bot: world.bot,
-      flags: world.contentIntent ? MESSAGE_CONTENT_LIMITED : 0,
-      flags_new: String(world.contentIntent ? MESSAGE_CONTENT_LIMITED : 0),
-      owner: world.bot,
-      ...UNUSED_APPLICATION_FIELDS,
-    })),
+    ...['', '/oauth2'].map((prefix) =>
+      get(`${prefix}/applications/@me`, () => ({
+        id: world.bot.id,
+        name: world.bot.username,
+        bot: world.bot,
+        flags: world.contentIntent ? MESSAGE_CONTENT_LIMITED : 0,
+        flags_new: String(world.contentIntent ? MESSAGE_CONTENT_LIMITED : 0),
+        owner: world.bot,
+        ...UNUSED_APPLICATION_FIELDS,
+      })),
+    ),
     get('/applications/*/commands', () => world.commands),
     get('/applications/*/guilds/*/commands', () => world.guildCommands),
     {

@@ -9,6 +9,11 @@ export class Moderator {
     this.#world = world;
   }
 
+  /** Lets one more person into the server, and returns their id. */
+  admit(name: string): string {
+    return this.#world.addUser(name).id;
+  }
+
   /** The id of the role that Discord made for the bot. */
   get botRole(): string {
     return this.#world.botRole.id;
