@@ -1,3 +1,4 @@
+import { existsSync, readFileSync } from 'node:fs';
 import { afterAll, beforeAll, expect, jest, test } from '@jest/globals';
 import { parse, stringify } from 'smol-toml';
 import { Room } from '../support/conversation.ts';
@@ -70,6 +71,14 @@ describeNeeding(NEEDS, 'the packed tarball, run as a container', () => {
       `!sh ${ancestors}; echo saw ${sees('$PPID')} ${sees('$bridge')} ${sees('$init')} ${keys}`,
     );
     expect((await thread.shows('saw ')).text).toContain('saw open shut shut 0');
+
+    // The init adopts what a shell leaves behind, and reaps it: a zombie would keep its /proc folder.
+    thread.say('!sh sleep 300 >/dev/null 2>&1 & echo orphan $! left');
+    const orphan = Number(/orphan (\d+)/.exec((await thread.shows(/orphan \d+ left/)).text)[1]);
+    const adopter = /^PPid:\s+(\d+)/m.exec(readFileSync(`/proc/${orphan}/status`, 'utf8'))[1];
+    expect(readFileSync(`/proc/${adopter}/comm`, 'utf8')).toBe('tini\n');
+    process.kill(orphan);
+    await thread.until('the orphan to be reaped', () => !existsSync(`/proc/${orphan}`));
 
     expect([await main.stop(), await sidecar.stop()]).toEqual([0, 0]);
     thread.say('!history');
