@@ -94,6 +94,7 @@ export function threads(promises: Promises): void {
       thread.mention('for you');
       await thread.shows('echo: for you');
       expect(heard(thread)).toEqual(['hello', 'for you']);
+      expect(await thread.settled()).toBe('echo: hello\necho: for you');
     },
   );
 }

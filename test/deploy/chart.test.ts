@@ -95,6 +95,16 @@ describeNeeding(['helm'], 'the chart', () => {
     expect(idle.get('StatefulSet/team-kiro-worker').spec.replicas).toBe(0);
   });
 
+  test('an upgrade that reuses older values, and so lacks keys, keeps its platform on', async () => {
+    const keys = Object.keys(parse(read('helm/values.yaml')));
+    const lacking = keys
+      .filter((key) => !/^(agents|image)$/.test(key))
+      .map((key) => `--set=${key}=null`);
+    expect((await loaded(await render(kiro(), ...lacking))).discord).toMatchObject({
+      allowed_channels: [ID],
+    });
+  });
+
   test('further agents share the folder of the first, unless they name their own', async () => {
     const configToml = `agents.review = { preset = "kiro" }
       agents.apart = { preset = "kiro", working_dir = "/tmp/apart" }`;
