@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ThreadRef } from '../../src/chat/places.ts';
 import { sharedQueue, threadWorkflowId } from '../../src/contracts/ids.ts';
-import type { NewThread } from '../../src/contracts/thread-state.ts';
+import { ThreadState, type NewThread } from '../../src/contracts/thread-state.ts';
 import { threadRef, tsAt } from '../../src/gateways/slack/ids.ts';
 import { until } from '../../test/support/until.ts';
 import { BOT, connectTo } from '../embedded-temporal.ts';
@@ -36,13 +36,24 @@ function sleeper(thread: ThreadRef, at: number): NewThread {
   const rules = {
     agent: 'node',
     joinsPrompts: true,
+    steers: false,
     maxBotTurns: 100,
     searchable: false,
     ...times,
   };
   const session = { agent: rules.agent, id: crypto.randomUUID() };
   const seen = Array.from({ length: 10 }, (_, n) => ({ id: `${thread.id}:${n}`, at: at + n }));
-  return { version: 1, thread, title: 'A thread', rules, opened: true, floor: at, seen, session };
+  // A state that the workflow refused would have its task tried again for ever.
+  return ThreadState.parse({
+    version: 1,
+    thread,
+    title: 'A thread',
+    rules,
+    opened: true,
+    floor: at,
+    seen,
+    session,
+  });
 }
 
 async function seed(lane: Lane, count: number): Promise<void> {

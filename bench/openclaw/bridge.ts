@@ -10,7 +10,7 @@ import { Rival } from '../rival.ts';
 import { PLUGIN_CACHE, pluginFor, PROGRAM } from './install.ts';
 import { startModel } from './model.ts';
 
-const READY = /logged in to discord|slack socket mode connected/i;
+const READY = /logged in to discord|discord client initialized|slack socket mode connected/i;
 
 /** OpenClaw's gateway, with a home of its own. Its first start also installs its channel. */
 export class OpenClaw extends Rival {
