@@ -1,7 +1,7 @@
 import { destination, pino, type Logger } from 'pino';
 import type { Mask } from '../config/mask.ts';
 import { SetupError } from '../config/setup-error.ts';
-import { withoutProofs } from '../tools/event-url.ts';
+import { withoutProofs } from '../contracts/event-proof.ts';
 
 const LEVELS = ['trace', 'debug', 'info', 'warn', 'error'];
 

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { Attachment, MessageRef, Person, ThreadRef } from '../chat/places.ts';
 import { ProjectBrief } from './project-brief.ts';
 import { Gauge, Spend } from './usage.ts';
-import { Limit, Wakening } from './waits.ts';
+import { Asked, Limit, Wakening } from './waits.ts';
 
 /** One chat message for the agent. */
 export const Prompt = z.object({
@@ -18,6 +18,8 @@ export const Prompt = z.object({
   woken: Wakening.optional(),
   /** The agent was working on it when a usage limit ended an earlier turn. */
   begun: z.boolean().optional(),
+  /** What the agent had asked about it by then. */
+  asked: z.array(Asked).optional(),
 });
 export type Prompt = z.infer<typeof Prompt>;
 

@@ -36,12 +36,19 @@ export const Wakening = z.discriminatedUnion('cause', [
 ]);
 export type Wakening = z.infer<typeof Wakening>;
 
+/** A question of the agent's that grants nothing, and its answer if it has one. */
+export const Asked = z.object({ question: z.string(), answer: z.string().optional() });
+export type Asked = z.infer<typeof Asked>;
+
 /** A rate or usage limit has stopped a turn. */
 export const Limit = z.object({
   /** When it ends, if the agent said. */
   resetAt: z.number().optional(),
   /** The agent had begun the work. */
   worked: z.boolean(),
+  ranTool: z.boolean().optional(),
+  /** The agent may not have had these answers. */
+  asked: z.array(Asked).optional(),
   /** The host's other agents, which could take over. */
   others: z.array(z.string()),
 });

@@ -37,6 +37,12 @@ export class LedgerCopy<State, Change> {
 
   /** Resolves once Temporal has the change and this copy shows it. */
   async change(eventId: string, change: Change): Promise<void> {
+    await this.send(eventId, change);
+    await this.refresh();
+  }
+
+  /** Resolves once Temporal has the change. Reading a busy ledger after each would starve it. */
+  async send(eventId: string, change: Change): Promise<void> {
     const { client, bot } = this.#access;
     await throughOutage(this.#access, () =>
       client.workflow.signalWithStart(this.#ledger.workflowType, {
@@ -49,7 +55,6 @@ export class LedgerCopy<State, Change> {
         workflowTaskTimeout: '5s',
       }),
     );
-    await this.refresh();
   }
 
   async refresh(): Promise<void> {

@@ -26,7 +26,7 @@ export class Books {
 
   /** Adds the row once, however often it comes under this key. */
   record(key: string, row: UsageRow): Promise<void> {
-    return ledgerOf(this.#temporal, row.day).change(key, row);
+    return ledgerOf(this.#temporal, row.day).send(key, row);
   }
 
   /** Undefined if the thread's channel no longer has the project of this name. */

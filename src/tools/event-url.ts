@@ -1,12 +1,8 @@
 import { createHmac, timingSafeEqual } from 'node:crypto';
+import { PROOF_DIGITS } from '../contracts/event-proof.ts';
 import type { ThreadId } from '../contracts/ids.ts';
 
 export const EVENTS_PATH = '/events';
-
-/** Hexadecimal, so that neither Markdown nor the mask finds anything to change in a URL. */
-export const WAIT_ID_DIGITS = 16;
-const PROOF_DIGITS = 32;
-const PROOF = new RegExp(`(?<=/[\\da-f]{${WAIT_ID_DIGITS}}/)[\\da-f]{${PROOF_DIGITS}}\\b`, 'g');
 
 /** The wait that a URL stands for. */
 interface EventAddress {
@@ -46,9 +42,4 @@ export class EventUrls {
     const signed = JSON.stringify([thread.platform, thread.id, waitId]);
     return createHmac('sha256', this.#key).update(signed).digest('hex').slice(0, PROOF_DIGITS);
   }
-}
-
-/** For the log, which quotes the commands in which an agent hands its URL on. */
-export function withoutProofs(text: string): string {
-  return text.replace(PROOF, '[masked]');
 }

@@ -2,10 +2,11 @@ import { hash, randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { parseDuration } from '../config/duration.ts';
 import type { Mask } from '../config/mask.ts';
+import { WAIT_ID_DIGITS } from '../contracts/event-proof.ts';
 import { DAY_MS } from '../contracts/usage.ts';
 import { WAIT_LIMITS, type Wait } from '../contracts/waits.ts';
 import type { Desk } from '../turns/desk.ts';
-import { WAIT_ID_DIGITS, type EventUrls } from './event-url.ts';
+import type { EventUrls } from './event-url.ts';
 import type { ThreadLine } from './thread-line.ts';
 import { Refusal, shown, type Tool } from './tool.ts';
 
@@ -70,7 +71,7 @@ export function waitForEvent({ line, urls, mask }: Parts): Tool<typeof WaitForEv
       'or a deploy. It returns a single-use URL at once. Hand that to whatever will report back, ' +
       'and end your turn. An HTTP POST to the URL gives you a new turn, with your history and the ' +
       'body of the request. If none comes, you are woken at the timeout. Whoever has the URL can ' +
-      'wake you, so do not commit it.',
+      'wake you, so do not commit it. The same description and timeout give the same URL.',
     input: WaitForEvent,
     async run(input, desk) {
       const ms = lengthOf('timeout', input.timeout);

@@ -126,7 +126,12 @@ export class Briefer {
       ...(isBlank ? await this.#recap() : []),
       rested && answered.length > 0
         ? answers(answered, isBlank ? lost : [])
-        : interruption(resumes ? 'limit' : 'restart', answered, lost),
+        : interruption(
+            resumes ? 'limit' : 'restart',
+            answered,
+            lost,
+            prompts.flatMap(({ asked = [] }) => asked),
+          ),
       ...(await Promise.all(lost.map((prompt) => this.#attached(session, prompt)))).flat(),
       ...(await this.requests(session, unheard)),
     ];

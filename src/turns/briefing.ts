@@ -3,7 +3,7 @@ import type { Session } from '../agents/session.ts';
 import { inert, tagged } from '../attachments/tags.ts';
 import type { ThreadRef } from '../chat/places.ts';
 import { isAgentCommand, PASSED_OVER, type Prompt, type Question } from '../contracts/turn.ts';
-import type { Wakening } from '../contracts/waits.ts';
+import type { Asked, Wakening } from '../contracts/waits.ts';
 
 // The words in which the agent is told things.
 
@@ -55,6 +55,7 @@ export function interruption(
   cause: 'restart' | 'limit',
   answered: Question[],
   lost: Prompt[],
+  asked: Asked[],
 ): ContentBlock {
   const what = cause === 'limit' ? 'A usage limit stopped the work' : 'Your process was ended';
   const lines = [
@@ -62,6 +63,10 @@ export function interruption(
       'Check what is already done before you repeat any action, and do not repeat what you have said.',
     ...answered.map(decisionLine),
     ...lost.map(requestLine),
+    ...asked.map(
+      ({ question, answer }) =>
+        `You had asked: ${question}\n${answer ? `The answer is: ${answer}` : 'It was withdrawn unanswered. Ask again if you need to.'}`,
+    ),
   ];
   return tagged('interrupted', inert(lines.join('\n\n')));
 }

@@ -4,6 +4,7 @@ import { persist } from '../chat/persist.ts';
 import { fixed, type Upload } from '../chat/post.ts';
 import type { Settings } from '../config/settings.ts';
 import { buttonId } from '../contracts/buttons.ts';
+import { withoutProofs } from '../contracts/event-proof.ts';
 import type { Progress, TurnOrder } from '../contracts/turn.ts';
 import { StatusReactions } from '../reply/reactions.ts';
 import { Reply } from '../reply/reply.ts';
@@ -37,6 +38,8 @@ export class Display {
   readonly #abandoned = new AbortController();
   #working = false;
   #hasText = false;
+  /** The end of the answer. */
+  #tail = '';
 
   constructor(order: TurnOrder, parts: DisplayParts, progress: () => Progress) {
     const { host, chat, page, settings, log } = parts;
@@ -77,10 +80,13 @@ export class Display {
   }
 
   add(update: Update): void {
-    this.reply.add(update);
+    this.reply.add(
+      update.kind === 'tool' ? { ...update, title: withoutProofs(update.title) } : update,
+    );
     this.#reactions.add(update);
     if (update.kind !== 'text') return;
     this.opening += update.text.slice(0, OPENING_CHARACTERS - this.opening.length);
+    this.#tail = (this.#tail + update.text).slice(-OPENING_CHARACTERS);
     if (this.#hasText) return;
     this.#hasText = true;
     const givenAt = performance.now();
@@ -91,7 +97,12 @@ export class Display {
   }
 
   /** Posts a file below what the reply has said so far. */
-  async upload(key: string, file: Upload, caption: string | undefined): Promise<void> {
+  async upload(
+    key: string,
+    file: Upload,
+    caption: string | undefined,
+    signal: AbortSignal,
+  ): Promise<void> {
     const { id, thread } = this.#order;
     const { chat } = this.#parts;
     const { uploadBytes } = chat.format;
@@ -100,7 +111,7 @@ export class Display {
     }
     this.add({ kind: 'break' });
     await Promise.all([this.#ready, this.reply.flush()]);
-    await persist(() => chat.upload(thread, `${id}:${key}`, file, caption), this.#abandoned.signal);
+    await persist(() => chat.upload(thread, `${id}:${key}`, file, caption), signal);
   }
 
   /** The turn waits for a person or for a pool slot, which is no stall. */
@@ -114,7 +125,12 @@ export class Display {
     const isOver = ending.kind !== 'stopped' && ending.kind !== 'limited';
     const isNews = isOver && Date.now() - startedAt > LONG_TURN_MS;
     const asker = prompts.findLast(({ sender }) => !sender.isBot)?.sender;
-    await this.reply.finish(ending, isNews ? asker?.id : undefined);
+    // Some agents give their limit both as an answer and as an error.
+    const isSaid = ending.kind === 'limited' && this.#tail.includes(ending.reason);
+    await this.reply.finish(
+      isSaid ? { ...ending, reason: '' } : ending,
+      isNews ? asker?.id : undefined,
+    );
     this.#setWorking(false);
   }
 

@@ -62,6 +62,8 @@ export class Errand {
   #lease: Lease | undefined;
   #lastFacts: SessionFacts | undefined;
   #evicted = false;
+  /** The agent has not yet shown that it has its latest prompt. */
+  #isUnheard = false;
   /** It has begun, and has not been paused since. */
   #isOut = false;
 
@@ -72,7 +74,9 @@ export class Errand {
     this.choices = order.choices;
     const { past } = parts.page;
     // A turn that got as far as a question is not what took the host down before that.
-    const lately = past.slice(past.findLastIndex((note) => note.kind === 'asked') + 1);
+    const lately = past.slice(
+      past.findLastIndex((note) => note.kind === 'asked' || note.kind === 'posed') + 1,
+    );
     const count = (kind: Note['kind']): number =>
       lately.filter((note) => note.kind === kind).length;
     this.sessionId = past.findLast((note) => note.kind === 'sent')?.sessionId;
@@ -192,6 +196,7 @@ export class Errand {
     // What the agent says now belongs below its question's card.
     if (this.isResting) show({ kind: 'break' });
     this.isResting = false;
+    this.#isUnheard = true;
     for (const prompt of joining) steering.markTaken(prompt);
     const outcome = lease.session.prompt(
       content,
@@ -238,7 +243,8 @@ export class Errand {
   }
 
   #noteWork(): void {
-    if (!this.worked) this.#parts.page.note({ kind: 'worked' });
+    if (this.#isUnheard) this.#parts.page.note({ kind: 'worked' });
+    this.#isUnheard = false;
     this.worked = true;
   }
 }

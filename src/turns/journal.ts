@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { DatabaseSync, type SQLTagStore } from 'node:sqlite';
 import { z } from 'zod';
-import { EndReport, TurnOrder, type TurnReport } from '../contracts/turn.ts';
+import { EndReport, Question, TurnOrder, type TurnReport } from '../contracts/turn.ts';
 import { Gauge, Spend } from '../contracts/usage.ts';
 import { ReplyEntry } from '../reply/journal.ts';
 
@@ -17,6 +17,8 @@ const Note = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('asked') }),
   /** The agent was ended on purpose, so this is not a crash. */
   z.object({ kind: z.literal('paused') }),
+  /** The same with `ask_user`, which no new process would call again. */
+  z.object({ kind: z.literal('posed'), question: Question }),
   /** The agent has ended its prompt, and the turn goes on when its question is answered. */
   z.object({ kind: z.literal('rested') }),
   /** The chat has this file. */

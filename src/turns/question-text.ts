@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import type { PermissionRequest } from '../agents/permissions.ts';
+import { withoutProofs } from '../contracts/event-proof.ts';
 import type { Question } from '../contracts/turn.ts';
 import type { Update } from '../reply/updates.ts';
 
@@ -15,8 +16,10 @@ export function fitToCard(request: PermissionRequest): {
   shown: Pick<Question, 'title' | 'detail'>;
   overflow?: Update;
 } {
-  const { title, isQuestion } = request;
-  const detail = request.detail ?? (title.length > TITLE_CHARACTERS ? { text: title } : undefined);
+  const { isQuestion } = request;
+  const title = withoutProofs(request.title);
+  const given = request.detail && { ...request.detail, text: withoutProofs(request.detail.text) };
+  const detail = given ?? (title.length > TITLE_CHARACTERS ? { text: title } : undefined);
   const heading =
     title.length <= TITLE_CHARACTERS
       ? title

@@ -1,9 +1,13 @@
 import type { Logger } from 'pino';
 import type { PermissionRequest } from '../agents/permissions.ts';
+import { shorten } from '../chat/shorten.ts';
 import { PASSED_OVER, TYPED, type Question, type TurnOrder } from '../contracts/turn.ts';
+import type { Asked } from '../contracts/waits.ts';
 import type { TurnPage } from './journal.ts';
 
 const MAX_POSED = 5;
+/** As much as a form on Discord holds. */
+const ANSWER_CHARACTERS = 4_000;
 
 interface Open {
   question: Question;
@@ -20,6 +24,7 @@ export class Questions {
   readonly #page: TurnPage;
   readonly #log: Logger;
   readonly #onChange: () => void;
+  readonly #applied: Question[] = [];
   #grants: Question[] = [];
 
   constructor(
@@ -30,15 +35,30 @@ export class Questions {
     this.#page = page;
     this.#log = log;
     this.#onChange = onChange;
-    const lastSent = page.past.findLastIndex((note) => note.kind === 'sent');
-    for (const question of order.questions) {
+    const lastWork = page.past.findLastIndex((note) => note.kind === 'worked');
+    const posed = page.past.flatMap((note) => (note.kind === 'posed' ? note.question : []));
+    for (const question of [...posed, ...order.questions]) {
       const appliedAt = page.past.findLastIndex(
         (note) => note.kind === 'answered' && note.questionId === question.id,
       );
       // In doubt, an approval is never used again, and a plain answer is never lost.
-      const isOpen = appliedAt === -1 || (question.isQuestion && appliedAt > lastSent);
-      if (isOpen) this.#open.set(question.id, { question });
+      const isInDoubt = question.isQuestion && question.answer && appliedAt > lastWork;
+      if (appliedAt === -1 || isInDoubt) this.#open.set(question.id, { question });
     }
+  }
+
+  /** Whether a request of the agent's waits for a person. */
+  get holdUpAgent(): boolean {
+    return this.#open.values().some(({ reply }) => reply);
+  }
+
+  /** The latest questions that grant nothing, for a turn that must go on as another. */
+  get plain(): Asked[] {
+    const all = [...this.#applied, ...this.open].filter(({ isQuestion }) => isQuestion);
+    return all.slice(-MAX_POSED).map(({ title, detail, answer }) => ({
+      question: detail ? `${title}\n${detail.text}` : title,
+      answer: answer && shorten(answer.choice.label, ANSWER_CHARACTERS),
+    }));
   }
 
   /** What the workflow must keep. That includes answers that no agent has been given yet. */
@@ -60,7 +80,7 @@ export class Questions {
   pose(question: Question): boolean {
     if (this.open.some(({ fingerprint }) => fingerprint === question.fingerprint)) return true;
     if (this.#open.size >= MAX_POSED) return false;
-    this.#page.note({ kind: 'asked' });
+    this.#page.note({ kind: 'posed', question });
     this.#open.set(question.id, { question });
     this.#onChange();
     return true;
@@ -113,7 +133,9 @@ export class Questions {
     return same.find(({ effect, label }) => effect !== 'answer' || label === given?.label)?.id;
   }
 
-  #apply({ id, title, answer }: Question): void {
+  #apply(question: Question): void {
+    const { id, title, answer } = question;
+    this.#applied.push(question);
     this.#page.note({ kind: 'answered', questionId: id });
     this.#open.delete(id);
     const line = { user: answer?.by.id, effect: answer?.choice.effect, title };

@@ -57,7 +57,7 @@ export class Turn extends EventEmitter<{ change: [] }> {
     this.#parts = parts;
     this.#tally = parts.accounts.tally(order, parts.page);
     this.#display = new Display(order, parts, () => this.progress);
-    this.#uploads = new Uploads(this.#display, parts);
+    this.#uploads = new Uploads(this.#display, parts, this.#halt.signal);
     this.#questions = new Questions(order, parts, () => this.#questionsChanged());
     const show = (update: Update): void => this.#show(update);
     const briefer = new Briefer(order, { ...parts, show, halted: this.#halt.signal });
@@ -124,7 +124,12 @@ export class Turn extends EventEmitter<{ change: [] }> {
 
   /** Whether the turn goes on by itself, rather than waiting for a person or being over. */
   get isWorking(): boolean {
-    return !this.#ended && !this.#isAsking;
+    return !this.#ended && !this.#isHeldUp;
+  }
+
+  /** An agent works on after `ask_user`, until it ends its prompt. */
+  get #isHeldUp(): boolean {
+    return this.#isAsking && (this.#questions.holdUpAgent || !this.#errand.session);
   }
 
   get #isAsking(): boolean {
@@ -208,7 +213,13 @@ export class Turn extends EventEmitter<{ change: [] }> {
       spentToday: this.#parts.accounts.spentToday(this.#order),
       limit:
         ending.kind === 'limited'
-          ? { resetAt: ending.resetAt, worked: this.#errand.worked, others }
+          ? {
+              resetAt: ending.resetAt,
+              worked: this.#errand.worked,
+              ranTool: this.#toolTitles.size > 0,
+              asked: this.#questions.plain,
+              others,
+            }
           : undefined,
       overBudget: isOverBudget ? 'stopped' : undefined,
     };
@@ -226,7 +237,10 @@ export class Turn extends EventEmitter<{ change: [] }> {
       if (this.#errand.isResting && this.#questions.arePassedOver) return { kind: 'finished' };
       const outcome = await this.#errand.run(signal);
       const rests = outcome.kind === 'finished' && this.#questions.open.length > 0;
-      if (rests) this.#errand.rest();
+      if (rests) {
+        this.#errand.rest();
+        this.#questionsChanged();
+      }
       if (rests || outcome.kind === 'evicted') await this.#errand.quiet;
       else if (outcome.kind === 'cancelled') this.#impose({ kind: 'stopped', by: 'the agent' });
       else return this.#imposed ?? outcome;
@@ -251,8 +265,8 @@ export class Turn extends EventEmitter<{ change: [] }> {
   }
 
   #questionsChanged(): void {
-    this.#errand.offerSlot(this.#isAsking);
-    if (!this.#ended && !this.#abandoned) this.#display.waiting(this.#isAsking);
+    this.#errand.offerSlot(this.#isHeldUp);
+    if (!this.#ended && !this.#abandoned) this.#display.waiting(this.#isHeldUp);
     this.emit('change');
   }
 

@@ -5,16 +5,24 @@ import type { Display } from './display.ts';
 import type { TurnPage } from './journal.ts';
 
 const MAX_FILES = 20;
+/** A chat that takes text but fails every upload must not hold a turn for good. */
+const RETRY_MS = 120_000;
 
 /** The files that one turn posts: in order, and each once, across processes too. */
 export class Uploads {
   readonly #display: Display;
   readonly #page: TurnPage;
   readonly #log: Logger;
+  readonly #halted: AbortSignal;
   readonly #posted: Set<string>;
   #queue: Promise<unknown> = Promise.resolve();
 
-  constructor(display: Display, { page, log }: { page: TurnPage; log: Logger }) {
+  constructor(
+    display: Display,
+    { page, log }: { page: TurnPage; log: Logger },
+    halted: AbortSignal,
+  ) {
+    this.#halted = halted;
     this.#display = display;
     this.#page = page;
     this.#log = log;
@@ -50,7 +58,8 @@ export class Uploads {
     if (this.#posted.size >= MAX_FILES) {
       throw new Error(`One turn posts at most ${MAX_FILES} files. Put the rest in an archive.`);
     }
-    await this.#display.upload(key, file, caption);
+    const signal = AbortSignal.any([this.#halted, AbortSignal.timeout(RETRY_MS)]);
+    await this.#display.upload(key, file, caption, signal);
     this.#posted.add(key);
     this.#page.note({ kind: 'uploaded', key });
   }

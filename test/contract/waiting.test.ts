@@ -4,6 +4,7 @@ import { contract } from './contract.ts';
 import { limits } from './waiting-limits.ts';
 import { questions } from './waiting-questions.ts';
 import { timesAndEvents } from './waiting-times.ts';
+import { together } from './waiting-together.ts';
 import { call } from './waiting-words.ts';
 
 const second = new ScriptedAgent();
@@ -21,6 +22,7 @@ afterAll(() => second[Symbol.dispose]());
 timesAndEvents(promises);
 limits(promises);
 questions(promises);
+together(promises);
 
 promises('a file that the agent sends, and an image in its answer, arrive once', async (room) => {
   const path = `report-${room.chat.platform}.txt`;

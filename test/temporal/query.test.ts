@@ -34,4 +34,13 @@ test('a query that overtakes a task does not make the workflow run it ahead of t
   // Run for the query, the signal would have had the time of the task before.
   expect(times).toHaveLength(1);
   expect(times[0]).toBeGreaterThanOrEqual(sentAt);
+
+  // Its last task asked for nothing, which must not pass for one that has not ended.
+  await (
+    await Worker.create(options)
+  ).runUntil(async () => {
+    expect(await handle.query('times')).toEqual(times);
+    await handle.signal('tick');
+    expect(await askWorkflow(() => handle.query('times'))).toHaveLength(2);
+  });
 });

@@ -127,3 +127,23 @@ test('neither a reply nor a message answers an approval', () => {
   thread.send(prompt('yes'));
   expect(thread.state.turn?.questions[0]?.answer).toBeUndefined();
 });
+
+test('a wait that has been cancelled is not promised again', () => {
+  const thread = aRunningThread();
+  wait(thread, 'later');
+  thread.send(signal('unwait', { waitId: 'later' }));
+  expect(wait(thread, 'later')).toContain('already ended');
+});
+
+test('a job that gets further with each try is not given up on', () => {
+  const thread = aParkedThread();
+  for (let tries = 0; tries < 20; tries++) {
+    expect(thread.send(signal('hurry'))).toBe('Sending now.');
+    thread.begin();
+    thread.end([], { ...LIMIT, ranTool: true });
+    wakeDue(thread.state, Date.now() + 61_000);
+    thread.begin();
+    thread.end([], { ...LIMIT, ranTool: true });
+  }
+  expect(thread.state.parked).toBeDefined();
+});

@@ -25,15 +25,20 @@ export function park(
   const id = turn.id.slice(0, 23);
   // Whoever has handed the thread on meanwhile has no need to wait for this agent.
   const mustWait = turn.agent === agentOf(state);
+  // A long job on a limit by the minute gets further with each try.
+  if (limit.ranTool) state.limitHits = 0;
   if (mustWait && state.limitHits >= MAX_TRIES) {
     const text = `${turn.agent} is still at its limit after ${MAX_TRIES} tries, so I have stopped. Send a message to try again.`;
     state.outbox.push({ kind: 'notice', key: `limit:${id}`, post: plain(text) });
     state.limitHits = 0;
     return;
   }
-  const begun = (prompt: Prompt): boolean =>
-    prompt.begun || (limit.worked && !isAgentCommand(prompt));
-  state.waiting.unshift(...prompts.map((prompt) => ({ ...prompt, begun: begun(prompt) })));
+  const back = prompts.map((prompt, index) => ({
+    ...prompt,
+    begun: prompt.begun || (limit.worked && !isAgentCommand(prompt)),
+    asked: index === 0 && limit.asked?.length ? limit.asked : prompt.asked,
+  }));
+  state.waiting.unshift(...back);
   if (!mustWait) return;
   const until = nextTry(limit, state.limitHits, now);
   const messageIds = prompts.map(({ message }) => message.id);
@@ -73,6 +78,8 @@ export function abandonParked(state: ThreadState, outcome: string): void {
 
 /** An agent that keeps naming a time a moment away is backed off from too, only more gently. */
 function nextTry({ resetAt = 0 }: Limit, hits: number, now: number): number {
-  const backOffMs = Math.min((resetAt > now ? 1_000 : 60_000) * 2 ** hits, LONGEST_BACK_OFF_MS);
+  // A time that was a moment away may have passed while the reply was being finished.
+  const isNamed = resetAt > now - 60_000;
+  const backOffMs = Math.min((isNamed ? 1_000 : 60_000) * 2 ** hits, LONGEST_BACK_OFF_MS);
   return Math.min(Math.max(resetAt, now + backOffMs), now + LONGEST_PARKING_MS);
 }

@@ -26,8 +26,9 @@ export function sendNow(state: ThreadState, signal: SignalOf<'hurry'>, now: numb
     admit(state, prompt, now);
     if (!state.waiting.includes(prompt)) return 'That was not sent. The thread says why.';
   }
+  const { parked } = state;
   unparkFor(state, signal.by.displayName);
-  if (hurry(state, (other) => other.at <= at) || prompt) return 'Sending now.';
+  if (hurry(state, (other) => other.at <= at) || prompt || parked) return 'Sending now.';
   return 'No message is waiting. Write one first, or add it to the command.';
 }
 
@@ -111,7 +112,7 @@ export function takeNext(state: ThreadState): Prompt[] {
   const apart = state.waiting.findIndex((p) => isAgentCommand(p) || Boolean(p.begun) !== resumes);
   const joinable = apart === -1 ? state.waiting.length : Math.max(apart, 1);
   const prompts = state.waiting.splice(0, state.rules.joinsPrompts || resumes ? joinable : 1);
-  if (prompts.some(({ sender }) => !sender.isBot)) return prompts;
+  if (prompts.some(({ sender, woken, begun }) => !sender.isBot || woken || begun)) return prompts;
 
   const { maxBotTurns } = state.rules;
   state.botTurns += 1;

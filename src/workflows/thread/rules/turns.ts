@@ -153,7 +153,9 @@ export function placed(state: ThreadState, host: string): void {
   if (host === state.lostHost) state.lostHost = undefined;
   if (state.lostHost && state.turn) {
     // The lost host may have acted on these. The agent will ask again if it has to.
-    state.turn.questions = state.turn.questions.filter(({ answer }) => !answer?.dispatched);
+    state.turn.questions = state.turn.questions.filter(
+      (q) => q.isQuestion || !q.answer?.dispatched,
+    );
   }
 }
 

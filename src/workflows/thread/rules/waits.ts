@@ -15,7 +15,9 @@ export function addWait(state: ThreadState, signal: SignalOf<'wait'>, now: numbe
   const { wait, turnId } = signal;
   const last = turn?.prompts.findLast(({ sender }) => !sender.isBot) ?? turn?.prompts.at(-1);
   if (!last || turn?.id !== turnId || turn.stoppedBy) return 'This turn has been stopped.';
-  if (turn.waitIds?.includes(wait.id)) return;
+  if (state.waits.some(({ id }) => id === wait.id)) return;
+  if (turn.waitIds?.includes(wait.id))
+    return 'That wait has already ended, or was cancelled. A new one needs another note.';
   const refusal = refusalIn(state);
   if (refusal) {
     // The agent may not hear of it in time, or may not say, and people would wait for nothing.
@@ -101,7 +103,9 @@ function wake(state: ThreadState, wait: OwnWait, woken: Wakening, now: number): 
     event: 'It came.',
     timeout: 'It did not come in time.',
   };
-  end(state, wait, outcomes[woken.cause]);
+  const isAsking = state.turn?.questions.some(({ answer }) => !answer);
+  const later = isAsking ? ' I will go on when the open question has been answered.' : '';
+  end(state, wait, outcomes[woken.cause] + later);
   state.waiting.push({
     message: { channelId: state.thread.channelId, id: `woken:${wait.id}` },
     at: now,
