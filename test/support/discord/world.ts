@@ -227,6 +227,8 @@ export class World {
       channels: this.guildChannels(),
       threads: this.threads(false),
       members: [{ ...this.member(this.bot), user: this.bot }],
+      voice_states: [],
+      presences: [],
     };
   }
 
