@@ -33,9 +33,11 @@ export function scriptsIn(text: string): RegExpExecArray[] {
   return [...text.matchAll(/script (\d+) (\d+) (\d+) ([01])/g)];
 }
 
-/** Takes the last script, since a bridge may quote earlier messages first. */
+/** Takes the newest script, since a bridge may quote earlier messages. */
 export function scriptIn(prompt: string): Script {
-  const found = scriptsIn(prompt).at(-1);
+  const found = scriptsIn(prompt)
+    .toSorted((a, b) => Number(a[1]) - Number(b[1]))
+    .at(-1);
   if (!found) throw new Error(`No script in the prompt: ${prompt}`);
   const [turn = 0, thinkMs = 0, tokens = 0, asks] = found.slice(1).map(Number);
   return { turn, thinkMs, tokens, asks: asks === 1 };
