@@ -9,6 +9,7 @@ const WORKFLOWS = join(ROOT, 'src/workflows/index.ts');
 const INTERCEPTORS = ['signed-input.ts', 'query-guard.ts'].map((name) =>
   join(ROOT, 'src/temporal', name),
 );
+const SHORT_STACKS = join(ROOT, 'src/temporal/short-stacks.ts');
 
 /** Where `npm run build` leaves the bundle. */
 export const SHIPPED_BUNDLE = join(ROOT, 'dist/workflow-bundle.js');
@@ -27,7 +28,7 @@ export async function writeBundle(file: string, entry = WORKFLOWS): Promise<void
     workflowsPath: entry,
     workflowInterceptorModules: INTERCEPTORS,
     // Loaded once for the worker, instead of once for every thread.
-    preloadModules: ['zod'],
+    preloadModules: ['zod', SHORT_STACKS],
     logger: new DefaultLogger('WARN'),
   });
   const partial = `${file}.${randomUUID()}`;
@@ -39,7 +40,7 @@ export async function writeBundle(file: string, entry = WORKFLOWS): Promise<void
 /** Covers every file of ours that the entry can reach, and through the lockfile every package. */
 async function hashSources(entry: string): Promise<string> {
   const hash = createHash('sha256');
-  const files = new Set([entry, ...INTERCEPTORS]);
+  const files = new Set([entry, SHORT_STACKS, ...INTERCEPTORS]);
   for (const file of files) {
     const source = await readFile(file, 'utf8');
     hash.update(source);

@@ -50,9 +50,14 @@ export function status(state: ThreadState): ThreadStatus {
 /** Keeps the thread's row in Temporal's lists up to date. */
 export async function keepListed(state: ThreadState): Promise<void> {
   const line = (): string => JSON.stringify(summary(state));
+  const isOrdering = (): boolean =>
+    state.turn ? summary(state).state === 'working' : state.waiting.length > 0 && !isHeldUp(state);
   let listed = line();
   for (;;) {
     await condition(() => line() !== listed);
+    // Written with the order, it would slow the way to the first text by some milliseconds.
+    if (isOrdering()) await condition(() => !isOrdering(), '1s', { summary: 'Listing' });
+    if (line() === listed) continue;
     listed = line();
     const now = summary(state);
     upsertMemo({ ...now });
