@@ -10,7 +10,7 @@ import { readForm } from './form.ts';
 import type { Host } from './host.ts';
 import type { Ask } from './permissions.ts';
 import { alsoMasking } from './process-mask.ts';
-import { SessionState, standardise } from './session-state.ts';
+import { isWork, SessionState, standardise } from './session-state.ts';
 import { within } from './timing.ts';
 
 const MAX_CAUSE_CHARS = 600;
@@ -53,7 +53,7 @@ export class Connection {
       .onNotification('session/update', ({ params }) => {
         const { sessionId } = params;
         const update = standardise(params.update);
-        if (/chunk|tool|plan/.test(update.sessionUpdate)) this.#heardAt = performance.now();
+        if (isWork(update)) this.#heardAt = performance.now();
         this.stateOf(sessionId).hear(update);
         if (this.listener) this.listener.onUpdate({ sessionId, update });
         else this.#noteReplay(update);

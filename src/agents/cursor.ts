@@ -16,7 +16,7 @@ export const CursorQuestions = z.object({
   ),
 });
 
-interface Response {
+interface Verdict {
   outcome: { outcome: string; answers?: { questionId: string; selectedOptionIds: string[] }[] };
 }
 
@@ -24,7 +24,7 @@ export async function reviewPlan(
   { name, plan }: z.infer<typeof CursorPlan>,
   ask: Ask,
   signal: AbortSignal,
-): Promise<Response> {
+): Promise<Verdict> {
   const toolCall: ToolCallUpdate = {
     toolCallId: 'cursor/create_plan',
     title: name ? `Follow the plan: ${name}` : 'Follow this plan',
@@ -41,7 +41,7 @@ export async function answerQuestions(
   { questions }: z.infer<typeof CursorQuestions>,
   ask: Ask,
   signal: AbortSignal,
-): Promise<Response> {
+): Promise<Verdict> {
   const answers = [];
   for (const question of questions) {
     const toolCall = { toolCallId: 'cursor/ask_question', title: question.prompt };

@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { shorten } from '../chat/shorten.ts';
 import type { Mask } from '../config/mask.ts';
 import type { Field, Form, Value } from './form.ts';
 import type { PermissionRequest } from './permissions.ts';
@@ -64,7 +65,7 @@ export function questionOf(
     choices: [
       ...buttons.map(({ label }, index) => ({
         id: `answer-${index + 1}`,
-        label: shortened(label),
+        label: shorten(label.trim(), LABEL_CHARACTERS) || '(empty)',
         effect: 'answer' as const,
       })),
       { id: SKIP, label: 'Skip', effect: 'deny' },
@@ -92,9 +93,4 @@ function wordingOf({ message, fields }: Form, field: Field): { title: string; no
     title: `${header ? `${header}: ` : ''}${question}${count}`,
     notes: [...notes].filter((text) => text !== question && text !== header),
   };
-}
-
-function shortened(label: string): string {
-  if (label.length <= LABEL_CHARACTERS) return label.trim() || '(empty)';
-  return `${label.slice(0, LABEL_CHARACTERS).toWellFormed()}…`;
 }

@@ -37,7 +37,7 @@ const Property = Choosable.extend({
 });
 type Property = z.infer<typeof Property>;
 
-const Request = z.object({
+const FormRequest = z.object({
   mode: z.literal('form'),
   message: z.string(),
   toolCallId: text,
@@ -48,7 +48,7 @@ const Request = z.object({
   _meta: z.object({ codex_approval_kind: z.unknown().optional() }).nullish(),
 });
 
-export interface Option {
+interface Option {
   value: string | boolean;
   label: string;
   description?: string | null;
@@ -75,7 +75,7 @@ export interface Form {
 export function readForm(params: unknown): Form {
   if (JSON.stringify(params).length > MOST_CHARACTERS)
     refuse(`A form may have ${MOST_CHARACTERS} characters at most`);
-  const { data, error } = Request.safeParse(params);
+  const { data, error } = FormRequest.safeParse(params);
   if (!data) refuse(z.prettifyError(error));
 
   const { properties, required } = data.requestedSchema;

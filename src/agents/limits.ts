@@ -85,7 +85,7 @@ const Details = z
   .catch({});
 
 /** The sign in a prompt's error, unless that is plainly something else. */
-export function signIn(error: unknown, at: number): Sign | undefined {
+export function signOfError(error: unknown, at: number): Sign | undefined {
   if (!(error instanceof RequestError) || hasCode(error, 'loginNeeded')) return undefined;
   const details = Details.parse(error.data);
   if (details.errorKind && details.errorKind !== 'rate_limit') return undefined;

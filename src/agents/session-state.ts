@@ -17,6 +17,11 @@ export function standardise(update: SessionUpdate): SessionUpdate {
   return currentModeId ? { sessionUpdate: 'current_mode_update', currentModeId } : update;
 }
 
+/** Whether the agent says or does something, and does not only report on its session. */
+export function isWork({ sessionUpdate }: SessionUpdate): boolean {
+  return /chunk|tool|plan/.test(sessionUpdate);
+}
+
 /** What an agent has last said about one session, in a turn or outside one. Not masked. */
 export class SessionState {
   readonly offers = new Map<Selector['kind'], Offer>();

@@ -5,7 +5,7 @@ import { z } from 'zod';
 import type { Connection } from './connection.ts';
 
 const Advertised = z.object({ steering: z.object({ supported: z.literal(true) }) });
-const Response = z.object({ outcome: z.string() });
+const Steered = z.object({ outcome: z.string() });
 
 export function offersSteering(connection: Connection): boolean {
   return Advertised.safeParse(connection.introduction?._meta).success;
@@ -21,7 +21,7 @@ export async function steer(
   const _meta = { steering: { idleBehavior: 'promptRequired' } };
   try {
     const request = connection.peer.request('_session/steering', { sessionId, prompt, _meta });
-    const { outcome } = Response.parse(await connection.inTime('take the message', request));
+    const { outcome } = Steered.parse(await connection.inTime('take the message', request));
     // Older adapters start that turn regardless.
     if (outcome === 'startedNewTurn') await connection.peer.notify('session/cancel', { sessionId });
     return outcome === 'injected';

@@ -16,7 +16,7 @@ export interface Lease extends Disposable {
   setEvictable(onEvict: (() => void) | undefined): void;
 }
 
-interface Terms {
+interface TenancyOptions {
   ttlMs: number;
   onExpired(): void;
   /** It became idle or evictable. */
@@ -31,15 +31,15 @@ export class Tenancy {
   availableSince = 0;
   /** Its process predates a login, so it ends as soon as it is idle. */
   outdated = false;
-  readonly #terms: Terms;
+  readonly #options: TenancyOptions;
   /** Each lease, with what to call on eviction if it allows that. */
   readonly #leases = new Map<Lease, (() => void) | undefined>();
   #expiry?: NodeJS.Timeout;
 
-  constructor(thread: string, seat: Seat, terms: Terms) {
+  constructor(thread: string, seat: Seat, options: TenancyOptions) {
     this.thread = thread;
     this.seat = seat;
-    this.#terms = terms;
+    this.#options = options;
   }
 
   get state(): 'busy' | 'evictable' | 'idle' {
@@ -78,8 +78,8 @@ export class Tenancy {
   #changed(): void {
     this.availableSince = performance.now();
     if (this.state === 'idle') {
-      this.#expiry = setTimeout(() => this.#terms.onExpired(), this.#terms.ttlMs).unref();
+      this.#expiry = setTimeout(() => this.#options.onExpired(), this.#options.ttlMs).unref();
     }
-    if (this.state !== 'busy') this.#terms.onAvailable();
+    if (this.state !== 'busy') this.#options.onAvailable();
   }
 }

@@ -1,7 +1,9 @@
 import type { SessionNotification, SessionUpdate } from '@agentclientprotocol/sdk';
 import { z } from 'zod';
+import { shorten } from '../chat/shorten.ts';
 import type { Connection } from './connection.ts';
-import { limitIn, signIn, type Sign } from './limits.ts';
+import { limitIn, signOfError, type Sign } from './limits.ts';
+import { isWork } from './session-state.ts';
 import { Turn, type TurnHandlers } from './turn.ts';
 
 export interface Limited {
@@ -60,7 +62,7 @@ export class WatchedTurn extends Turn {
   }
 
   limitInError(error: unknown): Limited | undefined {
-    return this.#limitIn(signIn(error, Date.now()));
+    return this.#limitIn(signOfError(error, Date.now()));
   }
 
   limitInAnswer(): Limited | undefined {
@@ -69,7 +71,7 @@ export class WatchedTurn extends Turn {
 
   #watch(update: SessionUpdate): void {
     const at = Date.now();
-    if (/chunk|tool|plan/.test(update.sessionUpdate)) {
+    if (isWork(update)) {
       this.#workedAt = at;
       this.#sign = undefined;
     }
@@ -103,11 +105,7 @@ export class WatchedTurn extends Turn {
     const limit =
       sign && limitIn(sign, { name, zone: process.env.TZ || Temporal.Now.timeZoneId() });
     if (!limit) return undefined;
-    const words = mask.text(limit.words).replaceAll(/\s+/g, ' ');
-    const reason =
-      words.length > MAX_REASON_CHARS
-        ? `${words.slice(0, MAX_REASON_CHARS - 1).toWellFormed()}…`
-        : words;
+    const reason = shorten(mask.text(limit.words).replaceAll(/\s+/g, ' '), MAX_REASON_CHARS);
     return { kind: 'limited', reason, resetAt: limit.resetAt };
   }
 }

@@ -113,3 +113,7 @@ export class ChatError extends Error {
     this.kind = kind;
   }
 }
+
+export function failedAs(error: unknown, kind: ChatErrorKind): error is ChatError {
+  return error instanceof ChatError && error.kind === kind;
+}

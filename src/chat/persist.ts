@@ -1,4 +1,4 @@
-import { ChatError } from './chat.ts';
+import { failedAs } from './chat.ts';
 
 const FIRST_WAIT_MS = 200;
 const LONGEST_WAIT_MS = 15_000;
@@ -13,7 +13,7 @@ export async function persist<T>(write: () => Promise<T>, signal?: AbortSignal):
     try {
       return await write();
     } catch (error) {
-      if (!(error instanceof ChatError && error.kind === 'unavailable')) throw error;
+      if (!failedAs(error, 'unavailable')) throw error;
     }
     // Spread out, so that the threads that failed together do not all come back together.
     await wait(waitMs * (0.75 + Math.random() / 4), signal);

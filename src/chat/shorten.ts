@@ -8,6 +8,7 @@ export function titleFrom(text: string): string {
 /** At most `length` UTF-16 units, cut between two characters as a reader sees them. */
 export function shorten(text: string, length: number): string {
   if (text.length <= length) return text;
-  const cut = new Intl.Segmenter().segment(text).containing(length - 1)?.index;
-  return `${text.slice(0, cut).trimEnd()}…`;
+  const start = text.slice(0, length + 1);
+  const cut = new Intl.Segmenter().segment(start).containing(length - 1)?.index;
+  return `${start.slice(0, cut).trimEnd().toWellFormed()}…`;
 }

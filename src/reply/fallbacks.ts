@@ -1,4 +1,5 @@
 import type { ChatFormat } from '../chat/chat.ts';
+import { spell } from '../chat/mentions.ts';
 import type { Block, Post } from '../chat/post.ts';
 import { clip } from './fit.ts';
 import { NOT_SHOWN, REST_NOT_SHOWN } from './wording.ts';
@@ -18,8 +19,6 @@ export const FORMS: readonly Form[] = [
 ];
 
 function words(block: Block): string {
-  if (block.kind === 'line') {
-    return block.parts.map((part) => (typeof part === 'string' ? part : `@${part.name}`)).join('');
-  }
+  if (block.kind === 'line') return block.parts.map(spell).join('');
   return block.kind === 'step' ? `${block.title} (${block.state})` : block.text;
 }

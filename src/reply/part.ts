@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Logger } from 'pino';
-import { ChatError, type Chat, type ChatErrorKind } from '../chat/chat.ts';
+import { failedAs, type Chat } from '../chat/chat.ts';
 import { persist } from '../chat/persist.ts';
 import type { ThreadRef } from '../chat/places.ts';
 import type { Draft, Post } from '../chat/post.ts';
@@ -85,11 +85,11 @@ export class Part {
       try {
         return await this.#send(draft, form);
       } catch (error) {
-        if (failed(error, 'message-gone') && this.#id !== undefined) {
+        if (failedAs(error, 'message-gone') && this.#id !== undefined) {
           if (newest) return this.#record({ kind: 'gone', part: this.#index });
           break;
         }
-        if (!failed(error, 'rejected')) throw error;
+        if (!failedAs(error, 'rejected')) throw error;
         this.#context.log.warn({ err: error, part: this.#index }, 'The chat rejected a message');
       }
     }
@@ -104,7 +104,7 @@ export class Part {
     try {
       await persist(() => chat.remove(thread, id), signal);
     } catch (error) {
-      if (!failed(error, 'message-gone') && !failed(error, 'rejected')) throw error;
+      if (!failedAs(error, 'message-gone') && !failedAs(error, 'rejected')) throw error;
       log.debug({ err: error, part: this.#index }, 'Could not remove a message');
     }
     this.#record({ kind: 'gone', part: this.#index });
@@ -140,7 +140,7 @@ export class Part {
       this.#record({ kind: 'posted', part: this.#index, id: posted });
       if (certain) this.#shown = wanted;
     } catch (error) {
-      if (failed(error, 'rejected') && this.#doubts.length === earlier + 1) this.#doubts.pop();
+      if (failedAs(error, 'rejected') && this.#doubts.length === earlier + 1) this.#doubts.pop();
       throw error;
     }
   }
@@ -149,8 +149,4 @@ export class Part {
     this.#context.append(entry);
     this.apply(entry);
   }
-}
-
-function failed(error: unknown, kind: ChatErrorKind): boolean {
-  return error instanceof ChatError && error.kind === kind;
 }

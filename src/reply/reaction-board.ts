@@ -1,5 +1,5 @@
 import type { Logger } from 'pino';
-import { ChatError, type Chat } from '../chat/chat.ts';
+import { failedAs, type Chat } from '../chat/chat.ts';
 import { wait } from '../chat/persist.ts';
 import type { MessageRef } from '../chat/places.ts';
 
@@ -106,7 +106,7 @@ export class ReactionBoard {
       this.#failures.delete(key);
       return true;
     } catch (error) {
-      const passing = error instanceof ChatError && error.kind === 'unavailable';
+      const passing = failedAs(error, 'unavailable');
       const failures = passing ? (this.#failures.get(key) ?? 0) + 1 : TRIES;
       this.#failures.set(key, failures);
       if (failures < TRIES) await wait(RETRY_MS * 2 ** failures, this.#signal);

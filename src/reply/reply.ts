@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Logger } from 'pino';
-import { ChatError, type Chat } from '../chat/chat.ts';
+import { ChatError, failedAs, type Chat } from '../chat/chat.ts';
 import type { ThreadRef } from '../chat/places.ts';
 import { plain, type Banner, type Button, type Post } from '../chat/post.ts';
 import type { ReplyEntry, ReplyJournal } from './journal.ts';
@@ -169,7 +169,7 @@ export class Reply {
   #lose(cause: unknown): void {
     if (this.#stopped.signal.aborted) return;
     const reason = cause instanceof Error ? cause.message : String(cause);
-    const known = cause instanceof ChatError && cause.kind === 'unreachable';
+    const known = failedAs(cause, 'unreachable');
     this.#options.log.warn({ err: cause }, 'A reply cannot reach its thread');
     this.abandon();
     this.#lost.abort(known ? cause : new ChatError('unreachable', reason, { cause }));

@@ -1,13 +1,13 @@
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { RequestError } from '@agentclientprotocol/sdk';
-import { limitIn, signIn } from '../../src/agents/limits.ts';
+import { limitIn, signOfError } from '../../src/agents/limits.ts';
 import { prompt, SECRET, startRig } from './rig.ts';
 
 const NOW = Date.parse('2027-01-05T21:00:00Z');
 const zone = 'Europe/Berlin';
 
 const failing = (code: number, message: string, data?: unknown) => {
-  const sign = signIn(new RequestError(code, message, data), NOW);
+  const sign = signOfError(new RequestError(code, message, data), NOW);
   return sign && limitIn(sign, { name: '', zone });
 };
 const saying = (name: string) => (text: string) =>

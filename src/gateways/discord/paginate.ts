@@ -1,7 +1,8 @@
+import { mentionsIn } from '../../chat/mentions.ts';
 import type { Block, Post } from '../../chat/post.ts';
 import { cut } from '../../reply/cut.ts';
 import { fittingLength, graphemeStart } from '../../reply/fit.ts';
-import { discordFormat, mentionsIn } from './render.ts';
+import { discordFormat } from './render.ts';
 
 const { capacity } = discordFormat;
 const fits = (block: Block): boolean => discordFormat.measure(block) <= capacity;

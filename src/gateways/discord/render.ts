@@ -2,6 +2,7 @@ import { MessageFlags, roleMention, userMention } from 'discord.js';
 import type { APIAllowedMentions, APIEmbed } from 'discord.js';
 import remend, { type RemendOptions } from 'remend';
 import type { ChatFormat } from '../../chat/chat.ts';
+import { mentionsIn } from '../../chat/mentions.ts';
 import type { Mention } from '../../chat/places.ts';
 import type { Banner, Block, Post, StepState } from '../../chat/post.ts';
 import { renderControls, type Row } from './controls.ts';
@@ -101,12 +102,6 @@ export function renderEmbed(post: Post, banner: Banner, icon?: string): MessageB
 
 export function threadName(title: string): string {
   return label(title, MAX_THREAD_NAME) || 'New conversation';
-}
-
-export function mentionsIn(blocks: Block[]): Mention[] {
-  return blocks
-    .flatMap((block) => (block.kind === 'line' ? block.parts : []))
-    .filter((part) => typeof part !== 'string');
 }
 
 function renderBlock(block: Block): string {

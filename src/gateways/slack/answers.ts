@@ -1,11 +1,10 @@
 import type { Logger } from 'pino';
 import { z } from 'zod';
-import { ChatError } from '../../chat/chat.ts';
+import { ChatError, failedAs } from '../../chat/chat.ts';
 import type { ResponseExtras } from '../../chat/events.ts';
 import type { Post, Upload } from '../../chat/post.ts';
 import { postTo, type SlackApi } from './api.ts';
 import { type Content, contentOf, NO_PREVIEWS } from './blocks.ts';
-import { isKind } from './errors.ts';
 import { shareFile, storeFile } from './files.ts';
 import { openDirect } from './people.ts';
 
@@ -44,7 +43,7 @@ export class Answers {
       try {
         return await postTo(responseUrl, 'an answer', { headers, body });
       } catch (err) {
-        if (!isKind(err, 'rejected')) throw err;
+        if (!failedAs(err, 'rejected')) throw err;
         this.#log.debug({ err }, 'A response URL is used up, so the answer goes another way');
       }
     }
@@ -56,7 +55,7 @@ export class Answers {
     try {
       await this.#api.call('chat.postEphemeral', { id: userId }, args);
     } catch (err) {
-      if (!isKind(err, 'unreachable')) throw err;
+      if (!failedAs(err, 'unreachable')) throw err;
       this.#log.debug({ err }, 'The bot cannot answer in the channel, so it sends a DM');
       const direct = await openDirect(this.#api, userId);
       const message = { channel: direct.channelId, ...NO_PREVIEWS, ...content };

@@ -1,10 +1,12 @@
 import type { types } from '@slack/bolt';
 import remend from 'remend';
 import type { ChatFormat } from '../../chat/chat.ts';
+import { mentionsIn, spell } from '../../chat/mentions.ts';
 import type { Mention } from '../../chat/places.ts';
 import type { Block, Post, StepState } from '../../chat/post.ts';
+import { shorten } from '../../chat/shorten.ts';
 import { controlRows } from './controls.ts';
-import { clip, escape } from './markup.ts';
+import { escape } from './markup.ts';
 import { defuse } from './pings.ts';
 import { drawMarkdown, preformatted } from './rich-text.ts';
 
@@ -51,9 +53,7 @@ export function contentOf(post: Post, { asText, rootId }: ContentOptions = {}): 
   const shown = post.blocks.filter((block) => textOf(block).trim() !== '');
   const words = shown.map(textOf).join('\n');
   const notify = (post.notify ?? []).filter((id) => /^\w+$/.test(id));
-  const mentions = shown
-    .flatMap((block) => (block.kind === 'line' ? block.parts : []))
-    .filter((part) => typeof part !== 'string');
+  const mentions = mentionsIn(shown);
   const mentionOf = (id: string): Mention | undefined => mentions.find((part) => part.id === id);
   const ping = (id: string): string =>
     mentionOf(id)?.kind === 'role' ? `<!subteam^${id}>` : `<@${id}>`;
@@ -69,7 +69,7 @@ export function contentOf(post: Post, { asText, rootId }: ContentOptions = {}): 
   const fits = head.length + exact.length + foot.length <= MAX_BLOCKS;
   const body = fits ? exact : healed.map((block) => draw(block, notify));
   return {
-    text: [...notify.map(ping), escape(defuse(clip(words, PREVIEW_LENGTH))) || '…'].join(' '),
+    text: [...notify.map(ping), escape(defuse(shorten(words, PREVIEW_LENGTH))) || '…'].join(' '),
     blocks: [...head, ...(asText || !words ? [literal(words || '…')] : body), ...foot],
     parse: 'none',
   };
@@ -105,9 +105,6 @@ export function textOf(block: Block): string {
   if (block.kind === 'line') return block.parts.map(spell).join('');
   return block.kind === 'step' ? `${MARKS[block.state]} ${block.title}` : block.text;
 }
-
-const spell = (part: string | Mention): string =>
-  typeof part === 'string' ? part : `@${part.name}`;
 
 /** Slack has no mention that does not ping, so anyone who is not to be pinged is only named. */
 function drawPart(part: string | Mention, notify: string[]): types.RichTextElement {

@@ -1,10 +1,10 @@
 import type { Logger } from 'pino';
 import { Budget } from '../../chat/budget.ts';
+import { failedAs } from '../../chat/chat.ts';
 import type { MessageEvent } from '../../chat/events.ts';
 import type { ThreadRef } from '../../chat/places.ts';
 import { threadKey } from '../../contracts/ids.ts';
 import type { SlackApi } from './api.ts';
-import { isKind } from './errors.ts';
 import { threadRef, timeOf, tsAt } from './ids.ts';
 import { type Message, MessagePage, readThread } from './message.ts';
 import type { Translator } from './translator.ts';
@@ -70,7 +70,7 @@ export class CatchUp {
       const missed = messages.filter(({ ts }) => timeOf(ts) > since);
       return await this.#translate(thread.channelId, missed);
     } catch (err) {
-      if (!isKind(err, 'unreachable')) throw err;
+      if (!failedAs(err, 'unreachable')) throw err;
       this.#log.warn({ err, thread: threadKey(thread) }, 'Could not catch up on a Slack thread');
       return [];
     }
@@ -91,7 +91,7 @@ export class CatchUp {
           .map((message) => ({ channelId, message }));
       }
     } catch (err) {
-      if (!isKind(err, 'unreachable')) throw err;
+      if (!failedAs(err, 'unreachable')) throw err;
       this.#log.warn({ err, channel: channelId }, 'Could not catch up on a Slack channel');
     }
   }

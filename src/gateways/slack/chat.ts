@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import type { Logger } from 'pino';
-import type { Chat, PastMessage } from '../../chat/chat.ts';
+import { failedAs, type Chat, type PastMessage } from '../../chat/chat.ts';
 import type { MessageRef, ThreadRef } from '../../chat/places.ts';
 import type { Draft, Post, Upload } from '../../chat/post.ts';
 import type { SlackSettings } from '../../config/settings.ts';
@@ -8,7 +8,7 @@ import { threadKey } from '../../contracts/ids.ts';
 import { type Args, type Method, SlackApi } from './api.ts';
 import { contentOf, format, NO_PREVIEWS } from './blocks.ts';
 import { emojiOf, nameOf } from './emoji.ts';
-import { isKind, isRefusal } from './errors.ts';
+import { isRefusal } from './errors.ts';
 import { downloadFile, shareFile, storeFile } from './files.ts';
 import { History } from './history.ts';
 import { channelRef, threadRef, tsAt } from './ids.ts';
@@ -162,7 +162,7 @@ export class SlackChat implements Chat {
       return await write(false);
     } catch (err) {
       // Slack turns Markdown into blocks of its own, which can break limits that we cannot see.
-      if (!isKind(err, 'rejected')) throw err;
+      if (!failedAs(err, 'rejected')) throw err;
       this.#log.warn(
         { err, thread: threadKey(thread) },
         'Slack refused a message, so it goes as text',

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { types } from '@slack/bolt';
 import type { Block, Post, StepState } from '../../chat/post.ts';
+import { shorten } from '../../chat/shorten.ts';
 import { draw, textOf } from './blocks.ts';
-import { clip } from './markup.ts';
 import { defuse, defuseSoFar } from './pings.ts';
 
 // https://docs.slack.dev/reference/methods/chat.appendStream
@@ -43,7 +43,7 @@ export const PLACEHOLDER_DONE = wholeChunk(
 /** A task is named by its place, so that a step that takes another's place replaces its card. */
 function wholeChunk(block: Block, index: number): types.AnyChunk {
   if (block.kind !== 'step') return { type: 'blocks', blocks: [draw(block)] };
-  const title = clip(defuse(block.title), MAX_TASK_TITLE) || '…';
+  const title = shorten(defuse(block.title), MAX_TASK_TITLE) || '…';
   return { type: 'task_update', id: `step-${index + 1}`, title, status: STATUSES[block.state] };
 }
 

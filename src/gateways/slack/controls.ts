@@ -1,6 +1,6 @@
 import type { types } from '@slack/bolt';
 import type { Button, Menu, Post } from '../../chat/post.ts';
-import { clip } from './markup.ts';
+import { shorten } from '../../chat/shorten.ts';
 
 // https://docs.slack.dev/reference/block-kit/block-elements
 const MAX_IN_ROW = 25;
@@ -59,5 +59,5 @@ function drawMenu({ id, placeholder, options }: Menu): types.StaticSelect {
 
 /** Slack refuses a whole message for one label that is empty or too long. */
 function words(text: string, length = MAX_LABEL): types.PlainTextElement {
-  return { type: 'plain_text', text: clip(text.trim(), length) || '…', emoji: false };
+  return { type: 'plain_text', text: shorten(text.trim(), length) || '…', emoji: false };
 }

@@ -49,10 +49,6 @@ export function isRefusal(error: unknown, ...codes: string[]): boolean {
   return error instanceof Refusal && codes.includes(error.code);
 }
 
-export function isKind(error: unknown, kind: ChatErrorKind): error is ChatError {
-  return error instanceof ChatError && error.kind === kind;
-}
-
 export const messageOf = (error: unknown): string =>
   error instanceof Error ? error.message : String(error);
 

@@ -9,10 +9,6 @@ export const escape = (text: string): string =>
 const unescape = (text: string): string =>
   text.replaceAll('&lt;', '<').replaceAll('&gt;', '>').replaceAll('&amp;', '&');
 
-export function clip(text: string, length: number): string {
-  return text.length <= length ? text : `${text.slice(0, length - 1).toWellFormed()}…`;
-}
-
 const MENTION = /<(@|!subteam\^)(\w+)(?:\|@?([^<>]*))?> ?/g;
 
 /** Each person and user group that is mentioned, once, under the name that the markup gives. */

@@ -2,6 +2,7 @@ import type { Logger } from 'pino';
 import { persist } from '../../chat/persist.ts';
 import type { ThreadRef } from '../../chat/places.ts';
 import { threadKey } from '../../contracts/ids.ts';
+import { Lanes } from '../lanes.ts';
 import type { SlackApi } from './api.ts';
 import { isRefusal } from './errors.ts';
 
@@ -13,8 +14,7 @@ export class AgentStatus {
   readonly #api: SlackApi;
   readonly #log: Logger;
   readonly #working = new Set<string>();
-  /** Each thread's newest call, which the next one follows. */
-  readonly #calls = new Map<string, Promise<void>>();
+  readonly #lanes = new Lanes();
   #isOffered = true;
 
   constructor(api: SlackApi, log: Logger) {
@@ -32,11 +32,8 @@ export class AgentStatus {
     return this.show(thread);
   }
 
-  async show(thread: ThreadRef): Promise<void> {
-    const call = Promise.resolve(this.#calls.get(thread.id)).then(() => this.#send(thread));
-    this.#calls.set(thread.id, call);
-    await call;
-    if (this.#calls.get(thread.id) === call) this.#calls.delete(thread.id);
+  show(thread: ThreadRef): Promise<void> {
+    return this.#lanes.run(thread.id, () => this.#send(thread));
   }
 
   // https://docs.slack.dev/reference/methods/agents.sessions.setStatus

@@ -3,13 +3,14 @@ import type { types } from '@slack/bolt';
 import { LRUCache } from 'lru-cache';
 import type { Logger } from 'pino';
 import { z } from 'zod';
+import { failedAs } from '../../chat/chat.ts';
 import type { ThreadRef } from '../../chat/places.ts';
 import type { Button, Draft, Post } from '../../chat/post.ts';
 import { threadKey } from '../../contracts/ids.ts';
 import type { Lane, SlackApi } from './api.ts';
 import { chunksBetween, chunksOf, PLACEHOLDER_DONE, placeholderOf } from './chunks.ts';
 import { controlRows } from './controls.ts';
-import { isKind, isRefusal } from './errors.ts';
+import { isRefusal } from './errors.ts';
 import { metadataWith } from './marks.ts';
 import type { AgentStatus } from './status.ts';
 
@@ -95,9 +96,9 @@ export class Streams {
       });
       return ts;
     } catch (err) {
-      if (isKind(err, 'unavailable')) throw err;
+      if (failedAs(err, 'unavailable')) throw err;
       if (isRefusal(err, ...NOT_OFFERED)) this.#refused.set(WORKSPACE, true);
-      else if (isKind(err, 'rejected')) this.#refused.set(channelId, true);
+      else if (failedAs(err, 'rejected')) this.#refused.set(channelId, true);
       this.#log.info(
         { err, thread: threadKey(thread) },
         'Slack refused a stream, so the reply uses edits',
@@ -157,7 +158,7 @@ export class Streams {
         ...metadataWith(mark),
       }));
     } catch (err) {
-      if (!isKind(err, 'rejected') || lastChunks.length > 0) throw err;
+      if (!failedAs(err, 'rejected') || lastChunks.length > 0) throw err;
       // It has ended already or soon will, and until then an edit fails as one to try again.
       this.#log.debug({ err, thread: threadKey(thread) }, 'Slack would not stop a stream');
     }

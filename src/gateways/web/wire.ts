@@ -1,5 +1,6 @@
 // What passes between the browser chat and its page. The page imports this, so it needs no Node.
 import type { CommandListing } from '../../chat/listener.ts';
+import { spell } from '../../chat/mentions.ts';
 import type { Attachment } from '../../chat/places.ts';
 import type { Post } from '../../chat/post.ts';
 
@@ -116,7 +117,7 @@ export function textOf(post: Post | undefined): string {
   const lines = (post?.blocks ?? []).map((block) => {
     if (block.kind === 'step') return `[${block.state}] ${block.title}`;
     if (block.kind !== 'line') return block.text;
-    return block.parts.map((part) => (typeof part === 'string' ? part : `@${part.name}`)).join('');
+    return block.parts.map(spell).join('');
   });
   return lines.join('\n');
 }
