@@ -6,8 +6,10 @@ import { execa } from 'execa';
 import type { Logger } from 'pino';
 import type { AgentSettings } from '../config/agent.ts';
 import { findProgram } from '../config/find-program.ts';
+import { isWithin, realPath } from '../config/paths.ts';
 import { SetupError } from '../config/setup-error.ts';
-import { isWithin, planMounts, realPath, type View } from './sandbox-mounts.ts';
+import type { Launch } from './launch.ts';
+import { planMounts, type View } from './sandbox-mounts.ts';
 
 const PROBE_TIMEOUT_MS = 20_000;
 
@@ -31,11 +33,6 @@ const ROOT_KEEPS = [
  * includes one: read_config_file in https://github.com/openssh/openssh-portable/blob/master/readconf.c
  */
 const SSH_INCLUDES = '/etc/ssh/ssh_config.d';
-
-interface Launch {
-  command: string;
-  args: string[];
-}
 
 interface ConfinementOptions {
   agents: AgentSettings[];

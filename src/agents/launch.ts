@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
-import { access, constants, mkdir, stat } from 'node:fs/promises';
-import { delimiter, resolve } from 'node:path';
+import { mkdir } from 'node:fs/promises';
 import type { AgentSettings } from '../config/agent.ts';
+import { findProgram } from '../config/find-program.ts';
 import { SetupError } from '../config/setup-error.ts';
 import { causeOf } from './errors.ts';
 
@@ -76,22 +76,11 @@ export async function prepare(agent: AgentSettings, bridge: NodeJS.ProcessEnv): 
         `Set working_dir of the agent "${agent.name}" to a folder that you can write to.`,
     );
   }
-  const folders = (environmentOf(agent, bridge).PATH ?? '').split(delimiter);
-  const found = await Promise.all(
-    folders.map((folder) => isProgram(resolve(folder, agent.command))),
-  );
-  if (!found.includes(true)) {
+  if (!findProgram(agent.command, environmentOf(agent, bridge))) {
     const install = agent.preset ? `Install it with \`${agent.preset.install}\`` : 'Install it';
     throw new SetupError(
       `The command "${agent.command}" of the agent "${agent.name}" is not installed, or not on ` +
         `PATH. ${install}, or set the agent's preset or command to one that you have.`,
     );
   }
-}
-
-function isProgram(path: string): Promise<boolean> {
-  return Promise.all([stat(path), access(path, constants.X_OK)]).then(
-    ([stats]) => stats.isFile(),
-    () => false,
-  );
 }

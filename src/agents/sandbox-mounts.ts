@@ -1,5 +1,6 @@
-import { existsSync, readdirSync, readlinkSync, realpathSync } from 'node:fs';
-import { basename, dirname, join, resolve, sep } from 'node:path';
+import { existsSync, readdirSync, readlinkSync } from 'node:fs';
+import { basename, dirname, join, sep } from 'node:path';
+import { ancestors, isWithin, linkAndTarget, realPath } from '../config/paths.ts';
 
 /** Bubblewrap takes 9,000 arguments, and each entry of a rebuilt folder is three and a mount. */
 const MOST_ENTRIES = 300;
@@ -34,13 +35,7 @@ export function planMounts(view: View): Mounts {
   const accessTo = (path: string): Access =>
     [path, ...ancestors(path)].map((each) => rules.get(each)).find(Boolean) ?? 'write';
 
-  // Both a link and what it leads to.
-  const files = new Set(
-    view.hidden.files.flatMap((file) => [
-      join(realPath(dirname(file)), basename(file)),
-      realPath(file),
-    ]),
-  )
+  const files = new Set(view.hidden.files.flatMap(linkAndTarget))
     .values()
     .filter((file) => accessTo(file) !== 'hidden' && existsSync(dirname(file)))
     .toArray();
@@ -110,23 +105,6 @@ function relist(
 
 function bind(path: string, access: Access): string[] {
   return [access === 'write' ? '--bind-try' : '--ro-bind-try', path, path];
-}
-
-/** Nearest first. */
-function ancestors(path: string): string[] {
-  const parent = dirname(path);
-  return parent === path ? [] : [parent, ...ancestors(parent)];
-}
-
-export function isWithin(path: string, folder: string): boolean {
-  return path === folder || ancestors(path).includes(folder);
-}
-
-/** Resolves links as far as the path exists. */
-export function realPath(path: string): string {
-  const absolute = resolve(path);
-  if (existsSync(absolute)) return realpathSync(absolute);
-  return join(realPath(dirname(absolute)), basename(absolute));
 }
 
 /** Whether a sandbox that was started with these arguments can write in a folder. */

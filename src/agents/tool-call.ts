@@ -1,5 +1,6 @@
 import type { ToolCallUpdate } from '@agentclientprotocol/sdk';
 import { z } from 'zod';
+import { shellWord } from '../config/shell-word.ts';
 
 const Shell = z.object({ command: z.union([z.string(), z.array(z.string())]) });
 
@@ -22,9 +23,5 @@ export function merge(before: ToolCallUpdate | undefined, update: ToolCallUpdate
 /** The command line of a shell call. Its title may be only `bash`, or the model's description. */
 export function commandOf({ kind, rawInput }: ToolCallUpdate): string | undefined {
   const command = kind === 'execute' ? Shell.safeParse(rawInput).data?.command : undefined;
-  return Array.isArray(command) ? command.map(quote).join(' ') : command;
-}
-
-function quote(word: string): string {
-  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+  return Array.isArray(command) ? command.map(shellWord).join(' ') : command;
 }

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { constants, lstat, mkdir, open, readdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { DAY_MS } from '../contracts/usage.ts';
 import { FileError } from './file-error.ts';
 import { LIMITS } from './limits.ts';
 
@@ -9,7 +10,6 @@ const FOLDER = '.longthread-attachments';
 const SAVED_NAME = /^[\da-f]{8}-/;
 /** At four bytes each, these stay within the 255 that file systems allow. */
 const NAME_CHARACTERS = 60;
-const DAY_MS = 86_400_000;
 
 /** Saves a file for the agent, removes those that are old, and returns the new one's path. */
 export async function save(workingDir: string, name: string, data: Uint8Array): Promise<string> {

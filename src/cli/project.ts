@@ -1,9 +1,8 @@
 import { appendFile, readFile } from 'node:fs/promises';
-import { homedir } from 'node:os';
 import { basename, resolve } from 'node:path';
 import { stringify } from 'smol-toml';
 import { SAFE_NAME, SAFE_NAME_ADVICE } from '../config/fields.ts';
-import { loadSettings } from '../config/load.ts';
+import { loadOptions, loadSettings } from '../config/load.ts';
 import { readProjects } from '../config/projects.ts';
 import { SetupError } from '../config/setup-error.ts';
 import { isFolder } from '../workspaces/folders.ts';
@@ -23,9 +22,8 @@ export async function addProject(
     );
   }
 
-  const home = homedir();
-  const found = { file: options.config, env: process.env, cwd: process.cwd(), home };
-  const source = { ...(await loadSettings(found)), home };
+  const loading = loadOptions(options.config);
+  const source = { ...(await loadSettings(loading)), home: loading.home };
   const { file } = source;
   const text = await readFile(file, 'utf8');
   const taken = readProjects(source, text).named.get(name);

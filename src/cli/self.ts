@@ -1,5 +1,8 @@
 import { extname, join } from 'node:path';
 import { SetupError } from '../config/setup-error.ts';
+import { shellWord } from '../config/shell-word.ts';
+
+export { shellWord };
 
 /** `.ts` in a checkout, and `.js` once installed. */
 export const EXTENSION = extname(import.meta.filename);
@@ -10,10 +13,6 @@ export function commandLine(name: string, config?: string): string {
   const isCheckout = EXTENSION === '.ts';
   const line = isCheckout ? `npm run ${name}` : `longthread ${name}`;
   return config ? `${line}${isCheckout ? ' --' : ''} --config ${shellWord(config)}` : line;
-}
-
-export function shellWord(word: string): string {
-  return /^[\w./:@=-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
 }
 
 /** Another of our commands takes this process's place. */

@@ -1,11 +1,11 @@
 // Which messages /export-thread takes.
 import type { CommandOption } from '../chat/listener.ts';
+import { DAY_MS } from '../contracts/usage.ts';
 import type { Call } from './command.ts';
 
 const USUAL_MESSAGES = 100;
 export const MAX_MESSAGES = 5000;
 const MAX_DAYS = 365;
-const DAY_MS = 86_400_000;
 
 export const EXPORT_OPTIONS: CommandOption[] = [
   { name: 'limit', type: 'integer', description: `The last 1 to ${MAX_MESSAGES} messages` },
@@ -35,14 +35,14 @@ export function exportRange({ input, at }: Pick<Call, 'input' | 'at'>): Range | 
     return /^\S+$/.test(since) ? { afterId: since } : "since must be a message's ID.";
   }
   if (days !== undefined) {
-    if (isWithin(days, MAX_DAYS)) return { from: at - Number(days) * DAY_MS };
+    if (isCountUpTo(days, MAX_DAYS)) return { from: at - Number(days) * DAY_MS };
     return `days must be a whole number from 1 to ${MAX_DAYS}.`;
   }
   if (limit === undefined) return { count: USUAL_MESSAGES };
-  if (isWithin(limit, MAX_MESSAGES)) return { count: Number(limit) };
+  if (isCountUpTo(limit, MAX_MESSAGES)) return { count: Number(limit) };
   return `limit must be a whole number from 1 to ${MAX_MESSAGES}. Give only one of limit:200, since:ID, days:7 and all.`;
 }
 
-function isWithin(typed: string, most: number): boolean {
+function isCountUpTo(typed: string, most: number): boolean {
   return /^\d+$/.test(typed) && Number(typed) >= 1 && Number(typed) <= most;
 }

@@ -2,13 +2,14 @@
 import type { CommandOption } from '../chat/listener.ts';
 import type { Mention } from '../chat/places.ts';
 import { parseDuration } from '../config/duration.ts';
+import { DAY_MS } from '../contracts/usage.ts';
 import type { Call } from './command.ts';
 import { typedOptions } from './typed-options.ts';
 
 const MAX_TARGETS = 10;
 const MAX_CHARACTERS = 1800;
 const SHORTEST_MS = 60_000;
-const LONGEST_MS = 30 * 86_400_000;
+const LONGEST_MS = 30 * DAY_MS;
 
 export const REMIND_OPTIONS: CommandOption[] = [
   { name: 'targets', description: `"me", or up to ${MAX_TARGETS} people and roles` },

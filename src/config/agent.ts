@@ -96,7 +96,7 @@ export function findTrustFlag(
   const trustFlags = isWrapped
     ? Object.values(PRESETS)
         .flatMap((preset) => preset.trustFlags)
-        .filter((flag) => /trust|yolo|allow-all|dangerously|dangerously/.test(flag))
+        .filter((flag) => /trust|yolo|allow-all|dangerously/.test(flag))
     : (preset?.trustFlags ?? []);
   const spellings = args.flatMap((arg, index) => [arg, `${arg}=${args[index + 1]}`]);
   return trustFlags.find((flag) => spellings.includes(flag));

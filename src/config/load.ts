@@ -1,11 +1,12 @@
 import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, join } from 'node:path';
 import { parseEnv } from 'node:util';
 import type { z } from 'zod';
 import { keyName, parseDocument, type Remark, type Table } from './document.ts';
 import { createMask } from './mask.ts';
 import { removeOpenabKeys } from './openab.ts';
+import { absolute } from './paths.ts';
 import { fileSchema, type SettingsFile } from './schema.ts';
 import { findSecrets } from './secrets.ts';
 import { resolveSettings, type Settings } from './settings.ts';
@@ -63,10 +64,6 @@ export async function loadSettings(options: LoadOptions): Promise<LoadedSettings
   if (envText !== undefined) privateFiles.push(envFile);
   if (typeof tls === 'object' && tls.key_file) privateFiles.push(tls.key_file);
   return { settings, file, env, secrets: findSecrets(settings, env), privateFiles, warnings };
-}
-
-function absolute(path: string, from: string, home: string): string {
-  return /^~(\/|$)/.test(path) ? join(home, path.slice(1)) : resolve(from, path);
 }
 
 /** With no such file there is no `text`, and `file` is where a new one belongs. */

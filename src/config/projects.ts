@@ -1,10 +1,11 @@
 import { readFileSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
+import { dirname } from 'node:path';
 import type { Logger } from 'pino';
 import { z } from 'zod';
 import { isTable, parseDocument } from './document.ts';
 import * as field from './fields.ts';
 import { mcpServersSchema, resolveServers, type McpServers } from './mcp-servers.ts';
+import { absolute } from './paths.ts';
 import { SetupError } from './setup-error.ts';
 import { expandVariables, type Environment } from './variables.ts';
 
@@ -75,13 +76,9 @@ export function readProjects(
   if (!data || unset.length > 0) throw new SetupError(`[projects] in ${file} has a mistake.`);
 
   const { root: rootPath, ...tables } = data;
-  const absolute = (path: string): string =>
-    resolve(
-      dirname(file),
-      path.replace(/^~(?=\/|$)/, () => home),
-    );
+  const toPath = (path: string): string => absolute(path, dirname(file), home);
   return {
-    root: absolute(rootPath),
-    named: new Map(Object.entries(tables).map(([name, { path }]) => [name, absolute(path)])),
+    root: toPath(rootPath),
+    named: new Map(Object.entries(tables).map(([name, { path }]) => [name, toPath(path)])),
   };
 }

@@ -1,8 +1,9 @@
 import { constants, type Stats } from 'node:fs';
 import { open, readlink, realpath, stat } from 'node:fs/promises';
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import { isWithin, realPath, type View } from '../agents/sandbox-mounts.ts';
+import type { View } from '../agents/sandbox-mounts.ts';
+import { isWithin, linkAndTarget, realPath } from '../config/paths.ts';
 import type { Desk } from '../turns/desk.ts';
 import { Refusal } from './tool.ts';
 
@@ -69,7 +70,7 @@ function isHidden(real: string, { files, folders }: Hidden): boolean {
   return (
     folders.some((folder) => isWithin(real, realPath(folder))) ||
     files
-      .flatMap((file) => [join(realPath(dirname(file)), basename(file)), realPath(file)])
+      .flatMap(linkAndTarget)
       .some((file) => dirname(file) === dirname(real) && basename(real).includes(basename(file)))
   );
 }

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
-import { isWithin, realPath } from '../agents/sandbox-mounts.ts';
 import { SAFE_NAME, SAFE_NAME_ADVICE } from '../config/fields.ts';
+import { isWithin, realPath } from '../config/paths.ts';
 import type { ProjectSettings } from '../config/projects.ts';
 import type { ProjectHome } from '../contracts/project-brief.ts';
 import { WorkspaceError } from './workspace-error.ts';

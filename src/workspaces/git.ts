@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { Ending, RunOptions, Shell } from './shell.ts';
+import type { CommandResult, RunOptions, Shell } from './shell.ts';
 import { WorkspaceError } from './workspace-error.ts';
 
 /** These outrank the repository's own. https://git-scm.com/docs/git-config#_variables */
@@ -41,7 +41,7 @@ export class Git {
   }
 
   /** For a command whose failure the caller explains. */
-  attempt(args: string[], options?: Options): Promise<Ending> {
+  attempt(args: string[], options?: Options): Promise<CommandResult> {
     return this.#start('git', [...SETTINGS, ...args], options);
   }
 
@@ -52,8 +52,8 @@ export class Git {
 
   /** As `run`, but undefined for status 1, which is git's way to say no. */
   async ask(args: string[]): Promise<string | undefined> {
-    const ending = await this.attempt(args);
-    return ending.code === 1 ? undefined : outputOf(ending);
+    const result = await this.attempt(args);
+    return result.code === 1 ? undefined : outputOf(result);
   }
 
   /** For steps that touch files, which we must not do with our own rights. */
@@ -100,14 +100,14 @@ export class Git {
       git write-tree`);
   }
 
-  #start(command: string, args: string[], options?: Options): Promise<Ending> {
+  #start(command: string, args: string[], options?: Options): Promise<CommandResult> {
     // Or, in a folder that has lost its .git, git would work on a repository further up.
     const env = { ...VARIABLES, GIT_CEILING_DIRECTORIES: dirname(this.folder), ...options?.env };
     return this.#shell.run(command, args, { ...options, cwd: this.folder, env });
   }
 }
 
-export function outputOf({ code, output, complaint }: Ending): string {
+export function outputOf({ code, output, complaint }: CommandResult): string {
   if (code === 0) return output.trimEnd();
   throw new WorkspaceError(
     `Git failed on the project’s host, and needs a look there: ${complaint}`,

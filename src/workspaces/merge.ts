@@ -85,9 +85,9 @@ async function join(
 /** Returns the files with uncommitted work that kept git from it, if any. */
 async function fastForward(home: Git, commit: string): Promise<string | undefined> {
   const careful = ['--ff-only', '--no-autostash', '--no-overwrite-ignore', '--no-squash'];
-  const ending = await home.attempt(['merge', '--quiet', ...careful, commit]);
-  const files = ending.errorOutput.match(/(?<=^\t).+/gm);
-  if (ending.code !== 0 && files) return files.join('\n');
-  outputOf(ending);
+  const result = await home.attempt(['merge', '--quiet', ...careful, commit]);
+  const files = result.errorOutput.match(/(?<=^\t).+/gm);
+  if (result.code !== 0 && files) return files.join('\n');
+  outputOf(result);
   return undefined;
 }

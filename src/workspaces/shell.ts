@@ -32,7 +32,7 @@ export interface RunOptions {
   maxOutput?: number;
 }
 
-export interface Ending {
+export interface CommandResult {
   /** Undefined if the command was stopped, or did not start. */
   code: number | undefined;
   output: string;
@@ -54,7 +54,7 @@ export class Shell {
   }
 
   /** Rejects only if the signal aborts. */
-  async run(command: string, args: string[], options: RunOptions): Promise<Ending> {
+  async run(command: string, args: string[], options: RunOptions): Promise<CommandResult> {
     const { agent, confinement, env, mask, signal } = this.#options;
     const { cwd, minutes = DEFAULT_MINUTES, maxOutput = DEFAULT_OUTPUT } = options;
     const launch = confinement.wrap(agent, { command, args });

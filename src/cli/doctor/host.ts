@@ -3,7 +3,7 @@ import { access, constants, stat, statfs } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { z } from 'zod';
 import { SetupError } from '../../config/setup-error.ts';
-import { shellWord } from '../self.ts';
+import { shellWord } from '../../config/shell-word.ts';
 import { examine, fail, ok, warn, type Finding, type Patient } from './finding.ts';
 
 const GIGABYTE = 1e9;

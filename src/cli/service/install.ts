@@ -2,12 +2,13 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { execa } from 'execa';
 import { environmentOf } from '../../agents/launch.ts';
-import { realPath } from '../../agents/sandbox-mounts.ts';
 import { findProgram } from '../../config/find-program.ts';
 import { loadOptions, loadSettings, type LoadedSettings } from '../../config/load.ts';
+import { realPath } from '../../config/paths.ts';
 import { SetupError } from '../../config/setup-error.ts';
+import { shellWord } from '../../config/shell-word.ts';
 import type { Environment } from '../../config/variables.ts';
-import { ENTRY_POINT, shellWord } from '../self.ts';
+import { ENTRY_POINT } from '../self.ts';
 import { launchd, outputFile, systemd, type Plan } from './units.ts';
 
 /** Written into the service's file. None of them is a secret. */

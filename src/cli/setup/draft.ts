@@ -2,9 +2,9 @@ import { chmodSync, mkdirSync, renameSync, statSync, writeFileSync } from 'node:
 import { dirname, join } from 'node:path';
 import { isDeepStrictEqual, parseEnv } from 'node:util';
 import { patch } from '@decimalturn/toml-patch';
-import { realPath } from '../../agents/sandbox-mounts.ts';
 import { isTable, parseDocument, valueAt, type Table } from '../../config/document.ts';
 import { findSettings, readText, type LoadOptions } from '../../config/load.ts';
+import { realPath } from '../../config/paths.ts';
 import { SetupError } from '../../config/setup-error.ts';
 import { expandVariables, type Environment } from '../../config/variables.ts';
 

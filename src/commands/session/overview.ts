@@ -1,6 +1,7 @@
 import type { ThreadRef } from '../../chat/places.ts';
 import { plain, type Block, type Button } from '../../chat/post.ts';
 import type { AgentSettings } from '../../config/agent.ts';
+import { shellWord } from '../../config/shell-word.ts';
 import { buttonId } from '../../contracts/buttons.ts';
 import { threadWorkflowId } from '../../contracts/ids.ts';
 import type { ThreadStatus } from '../../contracts/queries.ts';
@@ -93,10 +94,6 @@ function inTerminal(
     },
     { kind: 'code', text: `cd ${shellWord(folder ?? agent.working_dir)} && ${resume}` },
   ];
-}
-
-function shellWord(text: string): string {
-  return /^[\w./:@-]+$/.test(text) ? text : `'${text.replaceAll("'", String.raw`'\''`)}'`;
 }
 
 /** The embedded server's UI is on loopback, where a reader's click would not find it. */
