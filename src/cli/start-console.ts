@@ -6,7 +6,6 @@ import { timersApi } from '../console/api/timers.ts';
 import { usageApi } from '../console/api/usage.ts';
 import { loginToken } from '../console/login.ts';
 import { consoleServer } from '../console/server.ts';
-import { linkTo } from '../gateways/links.ts';
 import type { Platform } from '../gateways/platforms.ts';
 import { admin } from '../gateways/web/places.ts';
 import type { Context } from './context.ts';
@@ -22,7 +21,8 @@ export function startConsole(
     ...parts.services,
     platforms: parts.platforms,
     admin: admin(env.USER || 'admin'),
-    linkTo: (thread) => linkTo(thread, settings),
+    linkTo: async (thread) =>
+      parts.platforms.find(({ name }) => name === thread.platform)?.linkTo(thread),
     log,
   };
   const apis: Record<string, Hono> = {

@@ -1,4 +1,10 @@
-import { RateLimitError, RequestMethod, RESTJSONErrorCodes as Code, Routes } from 'discord.js';
+import {
+  channelLink,
+  RateLimitError,
+  RequestMethod,
+  RESTJSONErrorCodes as Code,
+  Routes,
+} from 'discord.js';
 import type { APIChannel, APIMessage } from 'discord.js';
 import type { Logger } from 'pino';
 import type { Priority } from '../../chat/budget.ts';
@@ -211,6 +217,12 @@ export class DiscordChat implements Chat {
   async *history(thread: ThreadRef): AsyncIterable<PastMessage> {
     const bot = { id: await this.#api.ownId(), roleIds: this.#settings.allowed_role_ids };
     yield* readHistory(this.#api.get, thread, bot);
+  }
+
+  /** A link names the server, which only the channel knows. A DM has none. */
+  async linkTo({ channelId, rootId }: ThreadRef): Promise<string> {
+    const { guild_id } = await this.#api.get<{ guild_id?: string }>(Routes.channel(channelId));
+    return channelLink(rootId, guild_id ?? '@me');
   }
 
   #writer(thread: ThreadRef, draft: Draft, key = ''): Write {

@@ -4,7 +4,7 @@ import { wait } from '../../chat/persist.ts';
 import type { Attachment, MessageRef, Person, ThreadRef } from '../../chat/places.ts';
 import { plain, type Draft, type Upload } from '../../chat/post.ts';
 import { tooLarge } from '../download.ts';
-import { BOT, threadRef } from './places.ts';
+import { BOT, linkTo, threadRef } from './places.ts';
 import type { Store } from './store.ts';
 import { NOTICES, textOf, UPLOAD_LIMITS } from './wire.ts';
 
@@ -121,8 +121,8 @@ export class WebChat implements Chat {
           isOwn,
           text: textOf(post),
           mentionsBot: !isOwn,
-          // A file needs the login, so the link is to its thread, from the console's own address.
-          files: files.map(({ name }) => ({ name, url: `#/chat/${thread.id}` })),
+          // A file needs the login, so the link is to its thread.
+          files: files.map(({ name }) => ({ name, url: linkTo(thread) })),
           buttonIds: post?.buttons?.map((button) => button.id) ?? [],
         };
       }

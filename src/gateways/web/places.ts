@@ -21,6 +21,11 @@ export function threadRef(id: string): ThreadRef {
   return { platform: 'web', id, channelId: NOTICES, rootId: id, isDirect: false };
 }
 
+/** From the console's own address. */
+export function linkTo({ id }: ThreadRef): string {
+  return `#/chat/${id}`;
+}
+
 /** The console's login has decided already, so this lets the admin do everything. */
 export const ACCESS: AccessSettings = {
   allow_all_channels: true,
