@@ -103,6 +103,14 @@ describeNeeding(['chromium'], 'the console’s pages, in Chromium', () => {
     expect(await audited('decision')).toMatchObject({ audit: 'command', user: 'admin' });
   });
 
+  on('Threads', 'a secret stays masked where a long prompt is cut short', async (page) => {
+    const padding = 'and so on '.repeat(198);
+    bridge.on('slack').mention(`Paste ${padding}${SIGNED.temporal.signing_key} ${padding}`);
+    await row(page, 'Paste and so on').getByRole('link').click();
+    const prompt = page.getByRole('article').getByText('Paste and so on');
+    expect(await prompt.textContent()).toMatch(/so on \[masked\] and…$/);
+  });
+
   on('Threads', 'a thread can be stopped and reset', async (page) => {
     const thread = bridge.on('slack').mention('Long job\n!gate never');
     await row(page, 'Long job').getByRole('link').click();

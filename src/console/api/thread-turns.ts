@@ -1,6 +1,7 @@
 import { WorkflowNotFoundError, isGrpcServiceError, type Client } from '@temporalio/client';
 import type { Payload } from '@temporalio/common';
 import { z } from 'zod';
+import { shorten } from '../../chat/shorten.ts';
 import { Question, TurnOrder } from '../../contracts/turn.ts';
 import type { TurnRow } from './wire.ts';
 
@@ -90,14 +91,21 @@ async function turnsIn(events: Events, client: Client, workflowId: string): Prom
 function rowOf({ id, agent, startedAt, prompts }: TurnOrder): TurnRow {
   const said = prompts.map(({ sender, text, woken }) => ({
     sender: sender.displayName,
-    text: excerpt(text),
-    woken: woken?.cause === 'event' ? { ...woken, body: excerpt(woken.body) } : woken,
+    text,
+    woken,
   }));
   return { id, agent, startedAt, prompts: said, questions: [] };
 }
 
-function excerpt(text: string): string {
-  return text.length > MOST.promptCharacters ? `${text.slice(0, MOST.promptCharacters)}…` : text;
+/** Cuts long prompts short. Mask them first, as no mask knows a part of a secret. */
+export function abridged(turn: TurnRow): TurnRow {
+  const excerpt = (text: string): string => shorten(text, MOST.promptCharacters);
+  const prompts = turn.prompts.map(({ sender, text, woken }) => ({
+    sender,
+    text: excerpt(text),
+    woken: woken?.cause === 'event' ? { ...woken, body: excerpt(woken.body) } : woken,
+  }));
+  return { ...turn, prompts };
 }
 
 /** Answered questions stay on record. An open one that is left out was withdrawn. */

@@ -8,7 +8,7 @@ import { LIMITS } from '../../contracts/limits.ts';
 import { askHost } from '../../temporal/hosts.ts';
 import { audit, temporalApi, type ApiParts } from './parts.ts';
 import { readMemo, ThreadIndex } from './thread-index.ts';
-import { readTurns } from './thread-turns.ts';
+import { abridged, readTurns } from './thread-turns.ts';
 import type { Outcome, ThreadDetail, ThreadRow } from './wire.ts';
 
 const Search = z.object({
@@ -66,8 +66,8 @@ export function threadsApi(parts: ApiParts): Hono {
       const ui = (settings.temporal.ui_url ?? parts.temporalUi)?.replace(/\/$/, '');
       const path = ['namespaces', client.options.namespace, 'workflows', id];
       const temporalLink = ui && [ui, ...path.map(encodeURIComponent)].join('/');
-      const turns = await readTurns(client, id);
-      return c.json(masked<ThreadDetail>({ ...row, turns, temporalLink }));
+      const detail = masked({ ...row, turns: await readTurns(client, id), temporalLink });
+      return c.json({ ...detail, turns: detail.turns.map(abridged) } satisfies ThreadDetail);
     })
     .get('/:key/link', async (c) => {
       const { thread } = await find(c.req.param('key'));
