@@ -87,7 +87,7 @@ export interface ClickEvent extends ControlEvent {
 }
 
 /** A thread was deleted. */
-export interface DeletionEvent extends BaseEvent {
+interface DeletionEvent extends BaseEvent {
   kind: 'deletion';
   thread: ThreadRef;
 }

@@ -17,7 +17,6 @@ export type DiscordSettings = NonNullable<Settings['discord']>;
 export type SlackSettings = NonNullable<Settings['slack']>;
 export type PoolSettings = Settings['pool'];
 export type ReactionSettings = Settings['reactions'];
-export type MarkdownSettings = Settings['markdown'];
 export type TemporalSettings = Settings['temporal'];
 export type HttpSettings = Settings['http'];
 

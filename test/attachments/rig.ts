@@ -24,7 +24,7 @@ export interface TestFile {
 
 export const SECRET = 'a-secret-of-ours';
 export const BINARY = Buffer.from([0x50, 0x4b, 3, 4, 0, 0xff]);
-export const STT = { enabled: false, base_url: '', model: 'whisper', echo_transcript: true };
+const STT = { enabled: false, base_url: '', model: 'whisper', echo_transcript: true };
 
 export function scratch() {
   return mkdtempDisposableSync(join(tmpdir(), 'attachments-'));

@@ -2,7 +2,7 @@ import type { Fault, Operation } from '../support/simulator.ts';
 import { Dice } from './dice.ts';
 import type { Victim } from './records.ts';
 
-export type Platform = 'discord' | 'slack';
+type Platform = 'discord' | 'slack';
 
 export interface Size {
   /** For each platform: how many threads, and how many messages in each. */

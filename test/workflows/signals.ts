@@ -2,7 +2,7 @@ import type { Signal, SignalOf, ThreadRules } from '../../src/contracts/signals.
 import type { NewThread } from '../../src/contracts/thread-state.ts';
 import type { Question } from '../../src/contracts/turn.ts';
 
-export const alice = { id: 'U1', name: 'alice', displayName: 'Alice', isBot: false };
+const alice = { id: 'U1', name: 'alice', displayName: 'Alice', isBot: false };
 export const robot = { id: 'B1', name: 'robot', displayName: 'Robot', isBot: true };
 
 export const RULES: ThreadRules = {

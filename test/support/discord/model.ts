@@ -71,7 +71,7 @@ export interface Command {
   options?: Option[];
 }
 
-export interface Option {
+interface Option {
   name: string;
   type: number;
   required?: boolean;
