@@ -49,7 +49,8 @@ mkdirSync(join(draft, 'state'), { recursive: true });
 await longthread.start();
 play.setReminders(slack);
 await play.busyThread(slack);
-await play.waitingThread(slack);
+// On Slack, so many turns would use up the minute's reactions.
+await play.waitingThread(bridge.on('web'));
 await play.projectThread(slack);
 await play.errands(slack, client);
 await play.browserThreads(bridge.on('web'), client);

@@ -88,12 +88,12 @@ describe.each(VERSIONS)('after an upgrade from %s', (version) => {
   test('the browser chat has its threads, messages and files', () => {
     using dir = stateOf(version);
     using store = new Store(dir.path);
-    const changes = store.changes(0, 100);
+    const changes = store.changes(0, 1000);
     const states = changes.flatMap((change) => ('thread' in change ? change.thread.state : []));
-    expect(states.toSorted()).toEqual(['deleted', 'idle']);
+    expect(states.toSorted()).toEqual(['deleted', 'idle', 'idle']);
 
     const messages = changes.flatMap((change) => ('message' in change ? change.message : []));
-    const [asked, answer] = messages.toSorted((a, b) => a.at - b.at);
+    const [asked, answer] = messages.toSorted((a, b) => a.at - b.at).slice(-2);
     expect(JSON.stringify(asked?.post)).toContain('keep this');
     expect(JSON.stringify(answer?.post)).toContain('echo: keep this');
     expect(Buffer.from(store.file(asked!.files[0]!.id)!).toString()).toBe('some notes');
