@@ -7,7 +7,7 @@ import { mkdirSync, mkdtempDisposableSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { shellWord } from '../src/cli/self.ts';
+import { shellWord } from '../src/config/shell-word.ts';
 import { PRESETS } from '../src/config/presets.ts';
 import { cacheFolder } from '../src/temporal/cli.ts';
 import { ScriptedAgent } from '../test/support/scripted-agent-handle.ts';

@@ -8,7 +8,8 @@ import type { ActivityParts } from './activities/parts.ts';
 import { workspaceActivities } from './activities/workspaces.ts';
 import { hostQueue, sharedQueue } from './contracts/ids.ts';
 import { workflowBundle } from './temporal/bundle.ts';
-import { externalAddress, type TemporalConnection } from './temporal/connection.ts';
+import type { TemporalConnection } from './temporal/connection.ts';
+import { externalAddress } from './temporal/target.ts';
 
 export interface Workers extends AsyncDisposable {
   readonly isPolling: boolean;

@@ -12,8 +12,6 @@ import { tokensIn, type Tokens } from './tokens.ts';
 import type { Turn, TurnHandlers } from './turn.ts';
 import { WatchedTurn, type Limited } from './watched-turn.ts';
 
-export type { TurnHandlers };
-
 export type Outcome =
   | { kind: 'finished' | 'refused' | 'token-limit' | 'request-limit' | 'cancelled' }
   | { kind: 'failed'; reason: string }

@@ -1,4 +1,5 @@
 import { failedAs } from './chat.ts';
+import { wait } from './wait.ts';
 
 const FIRST_WAIT_MS = 200;
 const LONGEST_WAIT_MS = 15_000;
@@ -18,18 +19,4 @@ export async function persist<T>(write: () => Promise<T>, signal?: AbortSignal):
     // Spread out, so that the threads that failed together do not all come back together.
     await wait(waitMs * (0.75 + Math.random() / 4), signal);
   }
-}
-
-/** Resolves after `ms`, or as soon as `signal` aborts. */
-export function wait(ms: number, signal?: AbortSignal): Promise<void> {
-  return new Promise((resolve) => {
-    if (signal?.aborted) return resolve();
-    const timer = setTimeout(end, ms);
-    signal?.addEventListener('abort', end);
-    function end(): void {
-      clearTimeout(timer);
-      signal?.removeEventListener('abort', end);
-      resolve();
-    }
-  });
 }

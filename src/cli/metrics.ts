@@ -1,7 +1,7 @@
 import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
 import type { Pool } from '../agents/pool.ts';
-import type { Settings } from '../config/settings.ts';
+import { platformsIn, type Settings } from '../config/settings.ts';
 import type { Meter } from '../turns/meter.ts';
 
 const DELAY_BUCKETS = [0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 15, 60, 300];
@@ -19,10 +19,11 @@ export class Metrics implements Disposable {
   readonly #onResponse: (message: unknown) => void;
   #temporalUrl: string | undefined;
 
-  constructor({ discord, slack }: Settings) {
-    const apis = Object.entries({ discord, slack }).flatMap(([platform, section]) =>
-      section ? [{ platform, origin: new URL(section.api_url).origin }] : [],
-    );
+  constructor(settings: Settings) {
+    const apis = platformsIn(settings).map(({ name, section }) => ({
+      platform: name,
+      origin: new URL(section.api_url).origin,
+    }));
     const refusals = this.#counter('rate_limited_total', 'Calls that got HTTP 429', 'platform');
     for (const { platform } of apis) refusals.inc({ platform }, 0);
     this.#onResponse = (message) => {

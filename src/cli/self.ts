@@ -2,8 +2,6 @@ import { extname, join } from 'node:path';
 import { SetupError } from '../config/setup-error.ts';
 import { shellWord } from '../config/shell-word.ts';
 
-export { shellWord };
-
 /** `.ts` in a checkout, and `.js` once installed. */
 export const EXTENSION = extname(import.meta.filename);
 export const ENTRY_POINT = join(import.meta.dirname, `../cli${EXTENSION}`);

@@ -2,6 +2,7 @@ import { flushCompileCache } from 'node:module';
 import { ThreadLogs } from '../activities/thread-logs.ts';
 import { loadSettings, type LoadOptions } from '../config/load.ts';
 import { createMask } from '../config/mask.ts';
+import { platformsIn } from '../config/settings.ts';
 import { SetupError } from '../config/setup-error.ts';
 import { openStateDir } from '../config/state-dir.ts';
 import { loadPlatforms, loadWeb } from '../gateways/platforms.ts';
@@ -31,7 +32,7 @@ export async function serve(
   const { settings } = loaded;
   const standalone = roles.length > 1;
   const hasWeb = standalone && settings.http.console;
-  if (!hasWeb && !settings.discord && !settings.slack) {
+  if (!hasWeb && platformsIn(settings).length === 0) {
     throw new SetupError(
       'No chat platform is enabled. Add a [discord] or a [slack] section, as in config.example.toml. ' +
         'The console’s own chat needs `longthread start` and [http] console = true.',

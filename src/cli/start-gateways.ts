@@ -1,4 +1,4 @@
-import { wait } from '../chat/persist.ts';
+import { wait } from '../chat/wait.ts';
 import type { Services } from '../commands/command.ts';
 import { SetupError } from '../config/setup-error.ts';
 import type { ThreadRules } from '../contracts/signals.ts';

@@ -1,11 +1,8 @@
 import { SetupError } from '../config/setup-error.ts';
 import { findTemporalCli } from '../temporal/cli.ts';
-import {
-  connectTemporal,
-  externalAddress,
-  type TemporalConnection,
-} from '../temporal/connection.ts';
+import { connectTemporal, type TemporalConnection } from '../temporal/connection.ts';
 import { startEmbeddedTemporal, type EmbeddedTemporal } from '../temporal/embedded.ts';
+import { externalAddress } from '../temporal/target.ts';
 import type { Context } from './context.ts';
 
 const CHECK_MS = 1_000;

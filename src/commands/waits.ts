@@ -59,9 +59,9 @@ function reply(questionId: string, pick: string): Action {
     async run(call) {
       const text = call.input.value?.trim();
       if (text === '') return plain('That was not sent: the answer is empty.');
-      if (text && text.length > LIMITS.quoteCharacters) {
+      if (text && text.length > LIMITS.answerCharacters) {
         return plain(
-          `That was not sent: it is over ${LIMITS.quoteCharacters} characters. Write it as a message instead.`,
+          `That was not sent: it is over ${LIMITS.answerCharacters} characters. Write it as a message instead.`,
         );
       }
       return signal(call, { kind: 'reply', questionId, pick, text });

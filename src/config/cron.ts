@@ -1,7 +1,7 @@
 // [[cron.jobs]]. What Temporal would refuse at start is refused here, by key and with the fix.
 import { z } from 'zod';
 import * as field from './fields.ts';
-import { platformIds } from './platforms.ts';
+import { PLATFORM_NAMES, platformIds } from './platforms.ts';
 
 interface CronField {
   name: string;
@@ -63,7 +63,7 @@ const cronJob = field
       .text('UTC')
       .transform(zoneName)
       .pipe(z.string('must be an IANA time zone, such as "Europe/Berlin".')),
-    platform: field.choice(['discord', 'slack']),
+    platform: field.choice(PLATFORM_NAMES),
     channel: field.id(/\S/, "must be a channel's id."),
     message: field.requiredText,
     thread_id: field

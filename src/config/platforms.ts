@@ -1,6 +1,10 @@
 import { z } from 'zod';
 import * as field from './fields.ts';
 
+/** Each has a section of that name. The console's chat needs none. */
+export const PLATFORM_NAMES = ['discord', 'slack'] as const;
+export type PlatformName = (typeof PLATFORM_NAMES)[number];
+
 export const platformIds = {
   // https://discord.com/developers/docs/reference#snowflakes
   discord: field.id(

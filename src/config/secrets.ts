@@ -1,5 +1,5 @@
 import type { McpServers } from './mcp-servers.ts';
-import type { Settings } from './settings.ts';
+import { platformsIn, type Settings } from './settings.ts';
 import type { Environment } from './variables.ts';
 
 const SECRET_NAME = /(TOKEN|SECRET|PASSWORD|PASSWD|KEY|CREDENTIALS?|(^|_)(PAT|PASS))(_|$)/i;
@@ -13,7 +13,7 @@ const SHORTEST_SECRET = 8;
 
 /** The values that must never reach a chat or a log. */
 export function findSecrets(settings: Settings, env: Environment): string[] {
-  const { discord, slack, temporal, stt, agents } = settings;
+  const { temporal, stt, agents } = settings;
   const servers = [
     ...Object.values(agents).map((agent) => agent.mcp_servers ?? {}),
     ...settings.project_servers.values(),
@@ -26,12 +26,12 @@ export function findSecrets(settings: Settings, env: Environment): string[] {
     ...servers.flatMap(valuesOf).map(secretIn),
   ].filter((value) => ![WORDS, NUMBER, PATH].some((shape) => shape.test(value)));
   const certain = [
-    discord?.bot_token,
-    slack?.bot_token,
-    slack?.app_token,
+    ...platformsIn(settings).flatMap(({ section }) =>
+      Object.entries(section).flatMap(([key, value]) => (SECRET_NAME.test(key) ? [value] : [])),
+    ),
     temporal.api_key,
     temporal.signing_key,
-  ].filter((value) => value !== undefined);
+  ].filter((value) => typeof value === 'string');
   return [...new Set([...certain, ...likely])].filter(({ length }) => length >= SHORTEST_SECRET);
 }
 

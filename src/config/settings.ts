@@ -1,5 +1,6 @@
 import { agentSchema, defaultAgentName, resolveAgent, type AgentSettings } from './agent.ts';
 import type { McpServers } from './mcp-servers.ts';
+import { PLATFORM_NAMES, type PlatformName } from './platforms.ts';
 import { serversByProject } from './projects.ts';
 import type { SettingsFile } from './schema.ts';
 
@@ -18,6 +19,15 @@ export type SlackSettings = NonNullable<Settings['slack']>;
 export type PoolSettings = Settings['pool'];
 export type ReactionSettings = Settings['reactions'];
 export type TemporalSettings = Settings['temporal'];
+
+/** The platforms that are enabled, each with its section. */
+export function platformsIn(
+  settings: Settings,
+): { name: PlatformName; section: NonNullable<Settings[PlatformName]> }[] {
+  return PLATFORM_NAMES.flatMap((name) =>
+    settings[name] ? { name, section: settings[name] } : [],
+  );
+}
 export type HttpSettings = Settings['http'];
 
 /** Tried first when a port is not set. These move when taken; a port that was set does not. */

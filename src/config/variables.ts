@@ -1,6 +1,7 @@
 // What the environment adds to a settings file.
 import { isTable, keyName, valueAt, type Remark, type Table } from './document.ts';
 import { optionalFlag } from './fields.ts';
+import { PLATFORM_NAMES } from './platforms.ts';
 
 export type Environment = Record<string, string | undefined>;
 
@@ -49,7 +50,7 @@ function isSwitchedOff(table: Table, [section]: PropertyKey[]): boolean {
 
 /** Takes out the platforms and cron jobs that are switched off, so they may be left half done. */
 export function dropSwitchedOff(document: Table): void {
-  for (const platform of ['discord', 'slack']) {
+  for (const platform of PLATFORM_NAMES) {
     const table = document[platform];
     if (isTable(table) && isSwitchedOff(table, [platform])) delete document[platform];
   }

@@ -1,4 +1,4 @@
-import { wait } from '../chat/persist.ts';
+import { wait } from '../chat/wait.ts';
 import type { Listener, Presence } from '../chat/listener.ts';
 import { COMMANDS } from '../commands/catalog.ts';
 import type { GatewayServices } from '../commands/command.ts';

@@ -3,6 +3,7 @@ import type { Logger } from 'pino';
 import type { Chat } from '../chat/chat.ts';
 import type { Listener } from '../chat/listener.ts';
 import type { ThreadRef } from '../chat/places.ts';
+import type { PlatformName } from '../config/platforms.ts';
 import type { AccessSettings, Settings } from '../config/settings.ts';
 import type { Guide } from './directory.ts';
 import type { WebOptions } from './web/platform.ts';
@@ -70,7 +71,7 @@ export async function loadPlatforms(
 }
 
 /** What the wizard and the doctor know of each platform. Its library is loaded on the first call. */
-export const GUIDES: { name: 'discord' | 'slack'; label: string; load(): Promise<Guide> }[] = [
+export const GUIDES: { name: PlatformName; label: string; load(): Promise<Guide> }[] = [
   {
     name: 'discord',
     label: 'Discord',

@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
 import { failedAs, type Chat } from '../chat/chat.ts';
-import { wait } from '../chat/persist.ts';
+import { wait } from '../chat/wait.ts';
 import type { MessageRef } from '../chat/places.ts';
 
 const TRIES = 4;

@@ -1,7 +1,7 @@
 import { randomInt } from 'node:crypto';
 import type { Logger } from 'pino';
 import type { Chat } from '../chat/chat.ts';
-import { wait } from '../chat/persist.ts';
+import { wait } from '../chat/wait.ts';
 import type { MessageRef, ThreadRef } from '../chat/places.ts';
 import type { ReactionSettings } from '../config/settings.ts';
 import { ReactionBoard, type Marks } from './reaction-board.ts';

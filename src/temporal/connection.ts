@@ -1,3 +1,4 @@
+import type { ServiceError } from '@grpc/grpc-js';
 import {
   Client,
   Connection,
@@ -8,16 +9,14 @@ import {
 import type { DataConverter } from '@temporalio/common';
 import { NativeConnection, type WorkerPlugin } from '@temporalio/worker';
 import type { Logger } from 'pino';
-import { wait } from '../chat/persist.ts';
+import { wait } from '../chat/wait.ts';
 import type { TemporalSettings } from '../config/settings.ts';
 import { SetupError } from '../config/setup-error.ts';
 import { SigningCodec } from './codec.ts';
+import { failedWith, isAway } from './grpc.ts';
 import { requireSignedInput } from './signed-input.ts';
 import { checkSigningKey } from './signing-key.ts';
 import { externalTarget, type Target } from './target.ts';
-
-export { installRuntime } from './runtime.ts';
-export { externalAddress } from './target.ts';
 
 const TRY_MS = 10_000;
 /** A server that starts beside us, or is being restarted, is up well within this. */
@@ -25,18 +24,6 @@ const PATIENCE_MS = 120_000;
 
 /** gRPC's own pause grows to two minutes: https://github.com/grpc/grpc/blob/master/doc/connection-backoff.md */
 const LONGEST_PAUSE_MS = 500;
-
-/** https://grpc.io/docs/guides/status-codes/ */
-const DEADLINE_EXCEEDED = 4;
-const NOT_FOUND = 5;
-const PERMISSION_DENIED = 7;
-const UNAVAILABLE = 14;
-const UNAUTHENTICATED = 16;
-
-interface Failure {
-  code: number;
-  details: string;
-}
 
 interface ConnectOptions {
   settings: TemporalSettings;
@@ -142,19 +129,15 @@ async function checkNamespace(connection: Connection, target: Target, log: Logge
 }
 
 /** gRPC gives a failed TLS handshake the same code as a server that is down, but waiting mends none. */
-function mayComeUp({ code, details }: Failure): boolean {
-  return [UNAVAILABLE, DEADLINE_EXCEEDED].includes(code) && !/TLS|SSL|certificate/.test(details);
+function mayComeUp(failure: ServiceError): boolean {
+  return isAway(failure) && !/TLS|SSL|certificate/.test(failure.details);
 }
 
-export function advice({ code, details }: Failure, { namespace, options }: Target): string {
+export function advice(failure: ServiceError, { namespace, options }: Target): string {
   const server = `Temporal at ${options.address}`;
-  switch (code) {
-    case NOT_FOUND:
-      return `${server} has no namespace "${namespace}". Create it, or change [temporal] namespace.`;
-    case PERMISSION_DENIED:
-    case UNAUTHENTICATED:
-      return `${server} refused us (${details}). Check [temporal] api_key and namespace.`;
-    default:
-      return `Cannot reach ${server} (${details}). Check that it runs, and [temporal] address and tls.`;
-  }
+  if (failedWith(failure, 'NOT_FOUND'))
+    return `${server} has no namespace "${namespace}". Create it, or change [temporal] namespace.`;
+  if (failedWith(failure, 'PERMISSION_DENIED', 'UNAUTHENTICATED'))
+    return `${server} refused us (${failure.details}). Check [temporal] api_key and namespace.`;
+  return `Cannot reach ${server} (${failure.details}). Check that it runs, and [temporal] address and tls.`;
 }

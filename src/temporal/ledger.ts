@@ -1,5 +1,5 @@
 import { WorkflowNotFoundError } from '@temporalio/client';
-import { wait } from '../chat/persist.ts';
+import { wait } from '../chat/wait.ts';
 import { sharedQueue } from '../contracts/ids.ts';
 import { CHANGE_SIGNAL, enter, parseBalance } from '../contracts/ledger.ts';
 import type { Balance, Ledger } from '../contracts/ledger.ts';

@@ -1,10 +1,8 @@
-import { isGrpcServiceError, type Client } from '@temporalio/client';
+import type { Client } from '@temporalio/client';
 import type { Logger } from 'pino';
-import { wait } from '../chat/persist.ts';
+import { wait } from '../chat/wait.ts';
+import { failedWith, grpcFailure } from './grpc.ts';
 
-/** https://grpc.io/docs/guides/status-codes/ */
-const INVALID_ARGUMENT = 3;
-const NOT_FOUND = 5;
 const TRY_MS = 10_000;
 const PAUSE_MS = 250;
 
@@ -18,9 +16,8 @@ export async function throughOutage<T>(
     try {
       return await client.withDeadline(Date.now() + TRY_MS, call);
     } catch (error) {
-      const cause = Error.isError(error) && isGrpcServiceError(error.cause) ? error.cause : error;
-      if (!isGrpcServiceError(cause) || [INVALID_ARGUMENT, NOT_FOUND].includes(cause.code))
-        throw error;
+      const cause = grpcFailure(error);
+      if (!cause || failedWith(error, 'INVALID_ARGUMENT', 'NOT_FOUND')) throw error;
       if (tries === 1)
         log.warn({ cause: cause.details }, 'Temporal does not answer. Trying again.');
     }

@@ -1,4 +1,4 @@
-import { wait } from '../chat/persist.ts';
+import { wait } from '../chat/wait.ts';
 import { HUB, hubWorkflowId } from '../contracts/hub.ts';
 import type { HubChange, HubSection, HubState } from '../contracts/hub.ts';
 import { PROJECT, projectWorkflowId, rulesIn } from '../contracts/project.ts';

@@ -19,10 +19,6 @@ import { askWorkflow } from './query.ts';
 
 /** A query needs a live worker, and a platform wants its answer within 3 s. */
 const QUERY_MS = 2_000;
-/** How long an update may take, before its message is stored as a signal instead. */
-const UPDATE_MS = 500;
-/** For this long after that, no update is tried: there may be no worker, or it may be swamped. */
-const SIGNALS_ONLY_MS = 10_000;
 /** An inquiry may have to start the agent. */
 const INQUIRY_MS = 60_000;
 
@@ -44,7 +40,6 @@ export type Receipt =
 /** The way to the thread workflows. A signal is sent until Temporal has it. */
 export class Threads {
   readonly #access: TemporalAccess;
-  #signalsOnlyUntil = 0;
 
   constructor(access: TemporalAccess) {
     this.#access = access;
@@ -77,16 +72,19 @@ export class Threads {
 
   /** Returns false if the thread is not ours. */
   async tell(thread: ThreadId, signal: Signal): Promise<boolean> {
-    if (signal.kind === 'prompt' && (await this.#update(thread, signal))) return true;
-    return this.#signal(thread, signal);
+    try {
+      await throughOutage(this.#access, () => this.#handle(thread).signal(signal.kind, signal));
+      return true;
+    } catch (error) {
+      if (error instanceof WorkflowNotFoundError) return false;
+      throw error;
+    }
   }
 
   /** Signals the thread and asks what came of it. A repeat of an earlier event has no text. */
   async request(thread: ThreadId, request: Ticketed): Promise<Receipt> {
     const ticket = randomUUID();
-    const receipt = await this.#update(thread, { ...request, ticket });
-    if (receipt) return receipt;
-    if (!(await this.#signal(thread, { ...request, ticket }))) return { kind: 'no-thread' };
+    if (!(await this.tell(thread, { ...request, ticket }))) return { kind: 'no-thread' };
     try {
       const text = await this.#query(() => this.#handle(thread).query(receiptQuery, ticket));
       return { kind: 'applied', text };
@@ -141,38 +139,6 @@ export class Threads {
       if (workflowId !== own && memo?.sessionId === sessionId) return String(memo.title);
     }
     return undefined;
-  }
-
-  /**
-   * An update reaches a running worker some milliseconds sooner, because the server stores it only
-   * with its outcome. Without a receipt it may or may not count, and the signal that follows does.
-   */
-  async #update(thread: ThreadId, signal: Signal): Promise<Receipt | undefined> {
-    const { client, log } = this.#access;
-    if (Date.now() < this.#signalsOnlyUntil) return undefined;
-    try {
-      const text = await client.withDeadline(Date.now() + UPDATE_MS, () =>
-        this.#handle(thread).executeUpdate<string | undefined, [Signal]>(signal.kind, {
-          args: [signal],
-        }),
-      );
-      return { kind: 'applied', text };
-    } catch (error) {
-      if (error instanceof WorkflowNotFoundError) return undefined;
-      log.debug({ err: error }, 'An update got no answer, so signals are sent for a while');
-      this.#signalsOnlyUntil = Date.now() + SIGNALS_ONLY_MS;
-      return undefined;
-    }
-  }
-
-  async #signal(thread: ThreadId, signal: Signal): Promise<boolean> {
-    try {
-      await throughOutage(this.#access, () => this.#handle(thread).signal(signal.kind, signal));
-      return true;
-    } catch (error) {
-      if (error instanceof WorkflowNotFoundError) return false;
-      throw error;
-    }
   }
 
   #running(keyPrefix: string): AsyncIterable<WorkflowExecutionInfo> {

@@ -4,8 +4,6 @@ import { DAY_MS, dayOf, USAGE, usageWorkflowId, type UsageRow } from '../contrac
 import { LedgerCopy } from './ledger.ts';
 import type { TemporalAccess } from './threads.ts';
 
-export type { UsageRow };
-
 /** A row for each UTC day, project, user and agent, oldest day first. `days` includes today. */
 export async function readUsage(temporal: TemporalAccess, days: number): Promise<UsageRow[]> {
   const now = Date.now();

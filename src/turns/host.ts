@@ -1,7 +1,7 @@
 import type { Logger } from 'pino';
 import type { Pool } from '../agents/pool.ts';
 import type { Chats } from '../chat/chat.ts';
-import { wait } from '../chat/persist.ts';
+import { wait } from '../chat/wait.ts';
 import type { ThreadRef } from '../chat/places.ts';
 import type { Mask } from '../config/mask.ts';
 import { threadKey } from '../contracts/ids.ts';
@@ -221,13 +221,15 @@ export class Host implements AsyncDisposable {
       await wait(waitMs, signal);
       if (signal.aborted) return;
       try {
-        if ((await this.#parts.link.isStillOurs(order)) || signal.aborted) continue;
-        return await then();
+        if (!(await this.#parts.link.isStillOurs(order)) && !signal.aborted) break;
       } catch (error) {
         this.#log(order).debug({ err: error }, 'Could not learn whether the turn has moved');
         waitMs = FIRST_CHECK_MS;
       }
     }
+    await then().catch((err: unknown) =>
+      this.#log(order).warn({ err }, 'Could not let go of a turn that has moved'),
+    );
   }
 
   async #discard(order: TurnOrder): Promise<void> {

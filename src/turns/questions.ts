@@ -1,13 +1,12 @@
 import type { Logger } from 'pino';
 import type { PermissionRequest } from '../agents/permissions.ts';
 import { shorten } from '../chat/shorten.ts';
+import { LIMITS } from '../contracts/limits.ts';
 import { PASSED_OVER, TYPED, type Question, type TurnOrder } from '../contracts/turn.ts';
 import type { Asked } from '../contracts/waits.ts';
 import type { TurnPage } from './journal.ts';
 
 const MAX_POSED = 5;
-/** As much as a form on Discord holds. */
-const ANSWER_CHARACTERS = 4_000;
 
 interface Open {
   question: Question;
@@ -57,7 +56,7 @@ export class Questions {
     const all = [...this.#applied, ...this.open].filter(({ isQuestion }) => isQuestion);
     return all.slice(-MAX_POSED).map(({ title, detail, answer }) => ({
       question: detail ? `${title}\n${detail.text}` : title,
-      answer: answer && shorten(answer.choice.label, ANSWER_CHARACTERS),
+      answer: answer && shorten(answer.choice.label, LIMITS.answerCharacters),
     }));
   }
 

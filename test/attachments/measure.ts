@@ -2,7 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import sharp from 'sharp';
 import { startBridge } from '../support/conversation.ts';
-import { wait } from '../../src/chat/persist.ts';
+import { wait } from '../../src/chat/wait.ts';
 
 const raw = { width: 6000, height: 4000, channels: 3 } as const;
 const data = await sharp(randomBytes(72e6), { raw }).jpeg({ quality: 93 }).toBuffer();

@@ -76,6 +76,7 @@ export async function startCluster(dir: string, config: object) {
     gateway,
     workers,
     services,
+    server: settings.temporal,
     agentLog(): AgentEvent[] {
       const lines = existsSync(logFile) ? readFileSync(logFile, 'utf8').split('\n') : [];
       for (const line of lines.slice(agentLog.length, -1)) agentLog.push(JSON.parse(line));

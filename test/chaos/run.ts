@@ -12,6 +12,7 @@ import { Killer } from './killer.ts';
 import { People } from './people.ts';
 import { longScript, plan, type Size } from './plan.ts';
 import type { Records } from './records.ts';
+import { replayAll } from './replay.ts';
 
 /** A run that looks right is watched this much longer, for a late double. */
 const AFTERGLOW_MS = 4_000;
@@ -86,6 +87,7 @@ export async function run(seed: number, size: Size, dir: string) {
     () => cluster.agentLog().length + calls().length,
   );
   const settled = Date.now();
+  const replayed = await replayAll(cluster.server);
   await cluster[Symbol.asyncDispose]();
   const left = cluster.processes();
   for (const { pid } of left) process.kill(pid, 'SIGKILL');
@@ -100,9 +102,10 @@ export async function run(seed: number, size: Size, dir: string) {
     `Chat calls: ${calls().length} (${tally(refusals.map(({ status }) => `answered ${status}`))})`,
     `Clicks with no answer: ${onDiscord.unacknowledgedClicks + onSlack.unacknowledgedClicks}`,
     `Starts that gave up and were repeated: ${failedStarts}`,
+    `Histories replayed: ${replayed.count}`,
     `Time: ${seconds(played - began)} of chaos, ${seconds(settled - played)} to settle`,
   ];
-  return { lines, violations: check(final) };
+  return { lines, violations: [...check(final), ...replayed.failures] };
 }
 
 /** Waits until all has been well for a moment, or nothing has stirred for a long time. */

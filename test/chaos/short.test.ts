@@ -10,6 +10,6 @@ test('nothing is lost or doubled while gateway, worker, agent and Temporal are k
     [main, '--seed', '1', '--short'],
     options,
   );
-  expect(all).toMatch(/Waits: \d.*Kills: 5 .*Passed\.$/s);
+  expect(all).toMatch(/Waits: \d.*Kills: 5 .*replayed: [1-9].*Passed\.$/s);
   expect(exitCode).toBe(0);
 }, 300_000);

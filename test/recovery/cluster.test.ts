@@ -82,7 +82,7 @@ test('a host that comes back to find its turn moved ends that agent', async () =
   await each(threads, (t) => t.endsWith('continuing'));
 });
 
-test('two gateways that overlap in a rollout lose, double and reorder nothing', async () => {
+test('two gateways that overlap in a rollout lose and double nothing', async () => {
   await using c = await cluster('rollout');
   const [older] = await Promise.all([c.start('gateway'), c.start('worker'), c.start('gateway')]);
   const threads = c.ask('m0 $');

@@ -1,7 +1,7 @@
 import { afterEach, beforeEach, expect, jest, test } from '@jest/globals';
 import { pino } from 'pino';
 import { ChatError } from '../../src/chat/chat.ts';
-import { wait } from '../../src/chat/persist.ts';
+import { wait } from '../../src/chat/wait.ts';
 import { MOODS, STALL_FACES, StatusReactions } from '../../src/reply/reactions.ts';
 import { MemoryChat, THREAD } from '../support/memory-chat.ts';
 import { settled } from './reply-rig.ts';

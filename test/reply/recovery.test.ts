@@ -1,7 +1,7 @@
 import { afterEach, beforeEach, expect, jest, test } from '@jest/globals';
 import * as fc from 'fast-check';
 import { ChatError } from '../../src/chat/chat.ts';
-import { wait } from '../../src/chat/persist.ts';
+import { wait } from '../../src/chat/wait.ts';
 import { BY_LENGTH, MemoryChat } from '../support/memory-chat.ts';
 import { updates } from './arbitraries.ts';
 import { replyIn, settled } from './reply-rig.ts';

@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, describe, expect, jest, test } from '@jest/globals';
 import { ChatError } from '../../src/chat/chat.ts';
-import { wait } from '../../src/chat/persist.ts';
+import { wait } from '../../src/chat/wait.ts';
 import { NOT_SHOWN } from '../../src/reply/wording.ts';
 import { MemoryChat } from '../support/memory-chat.ts';
 import { replyIn, settled, STOP } from './reply-rig.ts';

@@ -19,8 +19,11 @@ import { newThread, RULES } from './signals.ts';
 
 export type Attachment = PromiseWithResolvers<TurnReport> & { order: TurnOrder; host: string };
 
-/** The real thread workflow on a real server, with the test itself playing the chat and the hosts. */
-export async function stage(env: TestWorkflowEnvironment, rules = RULES) {
+/**
+ * The real thread workflow on a real server, with the test itself playing the chat and the hosts.
+ * The `early` signals are stored before any worker runs.
+ */
+export async function stage(env: TestWorkflowEnvironment, rules = RULES, early: Signal[] = []) {
   const bot = `bot-${crypto.randomUUID()}`;
   const initial = newThread('T1', rules);
   const chat: string[] = [];
@@ -64,8 +67,6 @@ export async function stage(env: TestWorkflowEnvironment, rules = RULES) {
       await running;
     });
   }
-  await run({ taskQueue: bot, workflowBundle: await workflowBundle(), activities: shared });
-  await run({ taskQueue: hostQueue(bot, 'first'), activities: host('first') });
 
   const log = pino({ level: 'silent' });
   const threads = new Threads({
@@ -74,6 +75,10 @@ export async function stage(env: TestWorkflowEnvironment, rules = RULES) {
     closing: new AbortController().signal,
     log,
   });
+  for (const signal of early) await threads.start(initial, signal);
+  await run({ taskQueue: bot, workflowBundle: await workflowBundle(), activities: shared });
+  await run({ taskQueue: hostQueue(bot, 'first'), activities: host('first') });
+
   let taken = 0;
   return {
     bot,

@@ -57,6 +57,13 @@ test('a reset reaches the host while the turn runs, then ends the session and ta
   expect((await t.next()).order.sessionId).toBeUndefined();
 });
 
+test('signals that are stored before the first task count in their order', async () => {
+  const at = Date.now();
+  const early = [prompt('a', { at }), signal('reset', { at }), prompt('b', { at: at + 1 })];
+  await using t = await stage(env, RULES, early);
+  expect(texts(await t.next())).toEqual(['b']);
+});
+
 test('a question gets a card, holds no activity while it waits, and its answer goes to the host', async () => {
   await using t = await stage(env);
   await t.send(prompt('a'));
@@ -138,6 +145,17 @@ test('an idle thread continues as new, and still knows its session and its event
   for (const text of ['a', 'b']) await t.send(prompt(text));
   const next = await t.next();
   expect([texts(next), next.order.sessionId]).toEqual([['b'], 'S1']);
+});
+
+test('a sleeping thread is listed as idle after a turn, however short', async () => {
+  const rules = { ...RULES, idleMs: 500 };
+  await using t = await stage(env, rules);
+  t.play.answerAtOnce = true;
+  await t.send(prompt('a', { rules }));
+  const listed = async () => (await t.handle.describe()).memo?.state;
+  await until(async () => (await listed()) === 'sleeping');
+  await t.send(prompt('b'));
+  await until(async () => (await listed()) === 'idle');
 });
 
 test('a malformed signal is dropped, and the thread goes on', async () => {

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { access, constants, stat, statfs } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { z } from 'zod';
+import { platformsIn } from '../../config/settings.ts';
 import { SetupError } from '../../config/setup-error.ts';
 import { shellWord } from '../../config/shell-word.ts';
 import { examine, fail, ok, warn, type Finding, type Patient } from './finding.ts';
@@ -16,7 +17,7 @@ export function checkSettings(patient: Patient): Promise<Finding[]> {
   return examine('settings', async function* () {
     yield ok('settings', `${file} has no mistake.`);
     yield* warnings.map((warning) => warn('settings', warning));
-    if (!settings.http.console && !settings.discord && !settings.slack) {
+    if (!settings.http.console && platformsIn(settings).length === 0) {
       yield fail('settings', 'There is no chat. Add a platform, or set [http] console = true.');
     }
     for (const secret of privateFiles.filter((each) => each !== file)) {

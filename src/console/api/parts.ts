@@ -1,10 +1,10 @@
-import { isGrpcServiceError } from '@temporalio/client';
 import { Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import type { Logger } from 'pino';
 import type { Person, ThreadRef } from '../../chat/places.ts';
 import type { Services } from '../../commands/command.ts';
 import type { Platform } from '../../gateways/platforms.ts';
+import { isAway } from '../../temporal/grpc.ts';
 
 /** What the pages' APIs are built from. */
 export interface ApiParts extends Omit<Services, 'platform' | 'chat' | 'rules'> {
@@ -14,8 +14,6 @@ export interface ApiParts extends Omit<Services, 'platform' | 'chat' | 'rules'> 
   linkTo: (thread: ThreadRef) => Promise<string | undefined>;
 }
 
-/** https://grpc.io/docs/guides/status-codes/ */
-const AWAY_CODES = [4, 14];
 const READ_MS = 15_000;
 
 /** An app whose routes say so when Temporal is away, and whose reads do not wait for it for long. */
@@ -25,8 +23,7 @@ export function temporalApi({ temporal: { client } }: ApiParts): Hono {
       c.req.method === 'GET' ? client.withDeadline(Date.now() + READ_MS, next) : next(),
     )
     .onError((error) => {
-      const cause = isGrpcServiceError(error.cause) ? error.cause : error;
-      if (!isGrpcServiceError(cause) || !AWAY_CODES.includes(cause.code)) throw error;
+      if (!isAway(error)) throw error;
       throw new HTTPException(503, { message: 'Temporal does not answer. Check that it runs.' });
     });
 }

@@ -1,10 +1,11 @@
-import { isGrpcServiceError, type WorkflowExecutionInfo } from '@temporalio/client';
+import type { WorkflowExecutionInfo } from '@temporalio/client';
 import { z } from 'zod';
-import { wait } from '../../chat/persist.ts';
+import { wait } from '../../chat/wait.ts';
 import { ThreadRef } from '../../chat/places.ts';
 import { threadKey } from '../../contracts/ids.ts';
 import { SEARCH_ATTRIBUTES } from '../../contracts/search-attributes.ts';
 import { Spend } from '../../contracts/usage.ts';
+import { failedWith } from '../../temporal/grpc.ts';
 import { Wait } from '../../contracts/waits.ts';
 import type { TemporalAccess } from '../../temporal/threads.ts';
 import type { ThreadPage, ThreadRow, WaitingThreads } from './wire.ts';
@@ -15,8 +16,6 @@ const MOST_WAITING = 100;
 const FIRST_WAIT_MS = 500;
 /** The pause after reading all threads grows with their number: five minutes for 10,000. */
 const REST_MS_PER_THREAD = 30;
-/** https://grpc.io/docs/guides/status-codes/ */
-const INVALID_ARGUMENT = 3;
 
 const STATES = ['asking', 'working', 'waiting', 'idle', 'sleeping'] as const;
 
@@ -144,8 +143,7 @@ export class ThreadIndex {
       );
     } catch (error) {
       // A server without our search attribute refuses the query. The next scan finds them.
-      const cause = Error.isError(error) && error.cause;
-      if (!isGrpcServiceError(cause) || cause.code !== INVALID_ARGUMENT) throw error;
+      if (!failedWith(error, 'INVALID_ARGUMENT')) throw error;
     }
   }
 

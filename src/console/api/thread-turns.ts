@@ -1,8 +1,9 @@
-import { WorkflowNotFoundError, isGrpcServiceError, type Client } from '@temporalio/client';
+import { WorkflowNotFoundError, type Client } from '@temporalio/client';
 import type { Payload } from '@temporalio/common';
 import { z } from 'zod';
 import { shorten } from '../../chat/shorten.ts';
 import { Question, TurnOrder } from '../../contracts/turn.ts';
+import { failedWith } from '../../temporal/grpc.ts';
 import type { TurnRow } from './wire.ts';
 
 type Events = NonNullable<
@@ -10,8 +11,6 @@ type Events = NonNullable<
 >;
 
 const MOST = { turns: 30, runs: 4, promptCharacters: 2_000 };
-/** https://grpc.io/docs/guides/status-codes/ */
-const NOT_FOUND = 5;
 
 const Report = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('asking'), questions: Question.array() }),
@@ -39,8 +38,7 @@ async function eventsOf(client: Client, workflowId: string, runId?: string): Pro
   try {
     return (await client.workflow.getHandle(workflowId, runId).fetchHistory()).events ?? [];
   } catch (error) {
-    const isGone = isGrpcServiceError(error) && Number(error.code) === NOT_FOUND;
-    if (isGone || error instanceof WorkflowNotFoundError) return [];
+    if (failedWith(error, 'NOT_FOUND') || error instanceof WorkflowNotFoundError) return [];
     throw error;
   }
 }

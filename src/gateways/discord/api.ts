@@ -1,7 +1,7 @@
 import { RateLimitError, RequestMethod, REST, RESTEvents, Routes } from 'discord.js';
 import type { APIApplication, APIUser, RawFile, RouteLike } from 'discord.js';
 import { Budget, type Priority, type RateLimit } from '../../chat/budget.ts';
-import { wait } from '../../chat/persist.ts';
+import { wait } from '../../chat/wait.ts';
 import type { DiscordSettings } from '../../config/settings.ts';
 import { toChatError } from './errors.ts';
 import type { Get } from './pages.ts';

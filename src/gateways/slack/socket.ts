@@ -2,7 +2,7 @@ import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { SocketModeReceiver, webApi } from '@slack/bolt';
 import type { Logger } from 'pino';
 import { z } from 'zod';
-import { wait } from '../../chat/persist.ts';
+import { wait } from '../../chat/wait.ts';
 import type { SlackSettings } from '../../config/settings.ts';
 import { SetupError } from '../../config/setup-error.ts';
 import { clientOptions, libraryLogger } from './client-options.ts';

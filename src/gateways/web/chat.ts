@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { ChatError, type Chat, type ChatFormat, type PastMessage } from '../../chat/chat.ts';
-import { wait } from '../../chat/persist.ts';
+import { wait } from '../../chat/wait.ts';
 import type { Attachment, MessageRef, Person, ThreadRef } from '../../chat/places.ts';
 import { plain, type Draft, type Upload } from '../../chat/post.ts';
 import { tooLarge } from '../download.ts';

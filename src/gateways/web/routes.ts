@@ -2,7 +2,7 @@ import { Hono } from 'hono';
 import { streamSSE, type SSEStreamingApi } from 'hono/streaming';
 import { z } from 'zod';
 import { ChatError } from '../../chat/chat.ts';
-import { wait } from '../../chat/persist.ts';
+import { wait } from '../../chat/wait.ts';
 import { LIMITS } from '../../contracts/limits.ts';
 import type { WebListener } from './listener.ts';
 import type { Store } from './store.ts';

@@ -52,9 +52,11 @@ export async function keepListed(state: ThreadState): Promise<void> {
   const line = (): string => JSON.stringify(summary(state));
   const isOrdering = (): boolean =>
     state.turn ? summary(state).state === 'working' : state.waiting.length > 0 && !isHeldUp(state);
-  let listed = line();
+  const atStart = line();
+  // The run before may have left "sleeping" there, so the first change is always written.
+  let listed: string | undefined;
   for (;;) {
-    await condition(() => line() !== listed);
+    await condition(() => line() !== (listed ?? atStart));
     // Written with the order, it would slow the way to the first text by some milliseconds.
     if (isOrdering()) await condition(() => !isOrdering(), '1s', { summary: 'Listing' });
     if (line() === listed) continue;

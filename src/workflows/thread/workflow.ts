@@ -1,14 +1,13 @@
 import {
   condition,
   defineSignal,
-  defineUpdate,
   log,
   makeContinueAsNewFunc,
+  setDefaultSignalHandler,
   setHandler,
   sleep,
   workflowInfo,
 } from '@temporalio/workflow';
-import { z } from 'zod';
 import { threadKey } from '../../contracts/ids.ts';
 import { receiptQuery, statusQuery } from '../../contracts/queries.ts';
 import { Signal } from '../../contracts/signals.ts';
@@ -32,26 +31,22 @@ export async function thread(saved: NewThread): Promise<void> {
   let activeAt: number | undefined;
   let rested = false;
 
-  const receiptOf = (ticket: unknown): string | undefined =>
-    state.receipts.find((receipt) => receipt.ticket === ticket)?.text;
-  const take = (payload: unknown): string | void => {
+  const take = (payload: unknown): void => {
     // A payload that is not signed with our key arrives empty.
     const signal = Signal.safeParse(payload).data;
     if (!signal) return log.warn('Dropped a signal that is unsigned or malformed');
     activeAt = Date.now();
     receiveAudited(state, signal, activeAt);
-    if ('ticket' in signal) return receiptOf(signal.ticket);
   };
-  for (const { shape } of Signal.options) {
-    const name = shape.kind.value;
-    setHandler(defineSignal<[unknown]>(name), (payload) => void take(payload));
-    // The same as an update, which is quicker while a worker is running.
-    setHandler(defineUpdate<string | void, [unknown]>(name), take, {
-      validator: (payload) => void z.object({}).parse(payload),
-    });
-  }
+  // Signals that came before this run began go to the first handler that will have them. Handlers
+  // by name would take them kind by kind, so a default handler first takes them all, in order.
+  setDefaultSignalHandler((_name, payload) => take(payload));
+  // Left in place, it would fail the workflow on a signal with a name that Temporal reserves.
+  setDefaultSignalHandler(undefined);
+  for (const { shape } of Signal.options)
+    setHandler(defineSignal<[unknown]>(shape.kind.value), take);
   setHandler(statusQuery, () => status(state));
-  setHandler(receiptQuery, receiptOf);
+  setHandler(receiptQuery, (ticket) => state.receipts.find((r) => r.ticket === ticket)?.text);
   answerInquiries(state);
 
   // One long timer, checked when it fires, keeps timer commands off the path to a reply.

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { wait } from '../../../src/chat/persist.ts';
+import { wait } from '../../../src/chat/wait.ts';
 import type { Post } from '../../../src/chat/post.ts';
 import { NOTICES, readChanges, textOf, type WebMessage } from '../../../src/gateways/web/wire.ts';
 import type { SayOptions, SeenMessage, Simulator } from '../simulator.ts';

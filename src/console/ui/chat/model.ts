@@ -1,5 +1,5 @@
 import type { CommandListing } from '../../../chat/listener.ts';
-import { wait } from '../../../chat/persist.ts';
+import { wait } from '../../../chat/wait.ts';
 import { readChanges } from '../../../gateways/web/wire.ts';
 import type {
   Change,
