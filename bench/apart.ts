@@ -2,9 +2,12 @@ import { randomUUID } from 'node:crypto';
 import { mkdtempDisposable } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { pino } from 'pino';
+import { fileSchema } from '../src/config/schema.ts';
+import { startEmbeddedTemporal } from '../src/temporal/embedded.ts';
 import { Longthread } from '../test/support/longthread.ts';
 
-/** A gateway and two workers, around a Temporal server that is set up as the embedded one is. */
+/** A gateway and two workers, around the Temporal server that would otherwise be embedded. */
 export class Apart implements AsyncDisposable {
   readonly #settings: object;
   #stack = new AsyncDisposableStack();
@@ -24,12 +27,16 @@ export class Apart implements AsyncDisposable {
   }
 
   async start(): Promise<void> {
-    // It loads Temporal's native code, which no other contender needs in this process.
-    const { startTemporal } = await import('../test/support/temporal.ts');
     const stack = (this.#stack = new AsyncDisposableStack());
     const dir = stack.use(await mkdtempDisposable(join(tmpdir(), 'bench-temporal-')));
-    const server = await startTemporal(['--db-filename', join(dir.path, 'temporal.db')]);
-    stack.defer(() => server.teardown());
+    const server = stack.use(
+      await startEmbeddedTemporal({
+        cli: process.env.TEMPORAL_CLI!,
+        stateDir: dir.path,
+        settings: { ...fileSchema.parse({}).temporal, tls: undefined },
+        log: pino(process.stderr),
+      }),
+    );
     const temporal = { address: server.address, signing_key: randomUUID() };
     this.#processes = [];
     for (const role of ['worker', 'worker', 'gateway']) {

@@ -3,6 +3,7 @@ import { Longthread } from '../test/support/longthread.ts';
 import type { Simulator } from '../test/support/simulator.ts';
 import { Apart } from './apart.ts';
 import type { AgentCommand, Setup } from './bridges/setup.ts';
+import { Installed } from './installed.ts';
 import { OpenClaw } from './openclaw/bridge.ts';
 import { Rival } from './rival.ts';
 
@@ -10,6 +11,8 @@ import { Rival } from './rival.ts';
 export interface Bridge extends AsyncDisposable {
   readonly pid: number | undefined;
   readonly stderr: string;
+  /** What is done once, before any start, and is not timed. */
+  prepare?(): Promise<void>;
   /** Resolves when it is ready. */
   start(): Promise<unknown>;
   stop(): Promise<unknown>;
@@ -23,13 +26,16 @@ export interface Contender {
   create(chat: Simulator, agent: AgentCommand, config: object): Bridge;
 }
 
+/** longthread turns the same cache on by itself, and so does OpenClaw. */
+const NODE_COMPILE_CACHE = join(import.meta.dirname, '../node_modules/.cache/rivals');
+
 function rival(file: string, variant: string): Contender['create'] {
   return ({ platform, settings, users }, agent) => {
     const setup: Setup = { platform, settings, botId: users.bot, agent, variant };
     return new Rival({
       args: [join(import.meta.dirname, 'bridges', file)],
       home: agent.working_dir,
-      env: { BENCH_SETUP: JSON.stringify(setup) },
+      env: { BENCH_SETUP: JSON.stringify(setup), NODE_COMPILE_CACHE },
       ready: /^Ready\.$/m,
     });
   };
@@ -58,6 +64,10 @@ export const CONTENDERS = {
       if (PROFILE) longthread.env.NODE_OPTIONS = `--cpu-prof --cpu-prof-dir="${resolve(PROFILE)}"`;
       return longthread;
     },
+  },
+  installed: {
+    label: 'longthread, installed',
+    create: (chat, agent, config) => new Installed(settingsFor(chat, agent, config)),
   },
   apart: {
     label: 'longthread, a gateway and two workers',

@@ -33,6 +33,8 @@ export interface Lane extends AsyncDisposable {
   platform: Platform;
   chat: Simulator;
   bridge: Bridge;
+  /** Where its agents work. */
+  workDir: string;
   /** Prompts the agent: with a mention, unless `where` names a thread. */
   say(script: Omit<Script, 'turn' | 'asks'> & { asks?: boolean }, where?: SayOptions): Turn;
 }
@@ -69,7 +71,8 @@ export async function openLane(
     args: [join(import.meta.dirname, 'agent.ts'), `${(reports.address() as AddressInfo).port}`],
     working_dir: work.path,
   };
-  const bridge = stack.use(CONTENDERS[name].create(chat, agent, options.config ?? {}));
+  const bridge: Bridge = stack.use(CONTENDERS[name].create(chat, agent, options.config ?? {}));
+  await bridge.prepare?.();
   stack.defer(() => {
     if (!process.env.SHOW_LOG) return;
     if (name !== 'longthread') process.stderr.write(bridge.stderr);
@@ -83,6 +86,7 @@ export async function openLane(
     platform,
     chat,
     bridge,
+    workDir: agent.working_dir,
     say(script, where = {}) {
       const turn = new Turn({ asks: false, ...script, turn: turns.length });
       turns.push(turn);

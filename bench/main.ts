@@ -10,8 +10,12 @@ import { clicks } from './measures/clicks.ts';
 import { commands } from './measures/commands.ts';
 import { crowd } from './measures/crowd.ts';
 import { exportThread } from './measures/export.ts';
+import { firstAnswer } from './measures/first-answer.ts';
 import { firstText, workers } from './measures/first-text.ts';
 import { openCode } from './measures/opencode.ts';
+import { photo } from './measures/photo.ts';
+import { project } from './measures/project.ts';
+import { recovery } from './measures/recovery.ts';
 import { replySize } from './measures/reply-size.ts';
 import { sleeping } from './measures/sleeping.ts';
 import { soak } from './measures/soak.ts';
@@ -28,6 +32,8 @@ interface Measure {
   /** Runs only when it is named. */
   heavy?: boolean;
   needsProc?: boolean;
+  /** Runs only by itself, as the others are kept off the network. */
+  needsNetwork?: boolean;
 }
 
 const MEASURES: Record<string, Measure> = {
@@ -39,9 +45,16 @@ const MEASURES: Record<string, Measure> = {
   commands: { take: commands, about: 'every command and console page, with one thread' },
   crowd: { take: crowd, about: '50 threads (--count) that stream at once', needsProc: true },
   export: { take: exportThread, about: 'an export of 5,000 messages, beside a stream' },
+  photo: { take: photo, about: 'a photo of 24 megapixels, beside a stream' },
   'reply-size': { take: replySize, about: 'CPU for replies of 10 KB, 100 KB and 1 MB' },
   checkout: { take: checkout, about: 'a thread’s worktree of 20,000 files (--count)' },
-  'start-up': { take: startUp, about: 'start to ready; idle memory', needsProc: true },
+  project: { take: project, about: 'first text in a project of 20,000 files (--count)' },
+  recovery: { take: recovery, about: 'how soon a reply goes on after a kill' },
+  'start-up': {
+    take: startUp,
+    about: 'start to ready, from a new dist/; idle memory',
+    needsProc: true,
+  },
   sleeping: {
     take: sleeping,
     about: '10,000 threads (--count), commands too',
@@ -49,6 +62,12 @@ const MEASURES: Record<string, Measure> = {
     needsProc: true,
   },
   soak: { take: soak, about: '5,000 turns (--count)', heavy: true, needsProc: true },
+  'first-answer': {
+    take: firstAnswer,
+    about: 'a fresh clone to the first answer',
+    heavy: true,
+    needsNetwork: true,
+  },
 };
 
 function positive(text: string): number {
@@ -61,7 +80,7 @@ function several(flags: string, about: string, table: object): Option {
 }
 
 const listing = Object.entries(MEASURES).map(
-  ([name, { about, heavy }]) => `  ${name.padEnd(12)}${about}${heavy ? '; only when named' : ''}`,
+  ([name, { about, heavy }]) => `  ${name.padEnd(14)}${about}${heavy ? '; only when named' : ''}`,
 );
 const options = program
   .name('npm run bench --')
@@ -69,10 +88,11 @@ const options = program
   .addOption(several('--platform <names...>', 'where to measure', PLATFORMS))
   .addOption(several('--only <contenders...>', 'whom to measure', CONTENDERS))
   .option('--openclaw', 'install OpenClaw (700 MB) and measure it too, which is slow', false)
-  .option('--turns <n>', 'turns, or starts, for each contender', positive)
-  .option('--count <n>', 'the size of checkout, crowd, sleeping and soak', positive)
+  .option('--turns <n>', 'turns, probes or starts, for each contender', positive)
+  .option('--count <n>', 'the size of checkout, crowd, project, sleeping and soak', positive)
   .option('--seed <text>', 'picks the think times', '1')
   .option('--serial', 'never let the turns of two contenders overlap (slower)', false)
+  .option('--warm', 'let first-answer use your caches of packages and of Temporal', false)
   .addHelpText(
     'after',
     `\nMeasures:\n${listing.join('\n')}\n\nSHOW_LOG=1 shows the bridges' logs. PROFILE=DIR saves longthread's CPU profiles there.`,
@@ -80,16 +100,21 @@ const options = program
   .parse()
   .opts();
 
+const online = program.args.find((name) => MEASURES[name]!.needsNetwork);
+if (online && program.args.length > 1)
+  program.error(`Run ${online} by itself: it needs the network.`);
+
 const isOpenClaw = (name: ContenderName) => OPENCLAWS.includes(name);
 const asked = (options.only as ContenderName[]).filter(
   (name) => options.openclaw || !isOpenClaw(name),
 );
 const isPeer = (name: ContenderName) => 'isPeer' in CONTENDERS[name];
 process.env.TEMPORAL_CLI = await findTemporalCli(process.env, console.error);
-const whyNotIsolated = isolate(() => {
+function installPeers(): void {
   if (asked.some(isPeer)) installIn(import.meta.dirname, 'the peers');
   if (asked.some(isOpenClaw)) installOpenClaw();
-});
+}
+const whyNotIsolated = online ? `${online} needs the network` : isolate(installPeers);
 const isThere = (name: ContenderName) =>
   isOpenClaw(name) ? hasOpenClaw() : isInstalled(import.meta.dirname);
 const leftOut = asked.filter((name) => isPeer(name) && (whyNotIsolated || !isThere(name)));
@@ -100,6 +125,7 @@ const run: Run = {
   count: options.count,
   seed: options.seed,
   serial: options.serial,
+  warm: options.warm,
 };
 
 const load = () => loadavg()[0]!.toFixed(1);

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 export const HAS_PROC = existsSync('/proc/self/stat');
@@ -15,12 +15,12 @@ export interface Usage {
   handles: number;
 }
 
-/** Gives undefined for a process that has just ended. */
+/** Gives undefined for a process that has just ended, or is another user's. */
 function unlessGone<T>(read: () => T): T | undefined {
   try {
     return read();
   } catch (error) {
-    if (/ENOENT|ESRCH/.test(String(error))) return undefined;
+    if (/ENOENT|ESRCH|EACCES/.test(String(error))) return undefined;
     throw error;
   }
 }
@@ -56,11 +56,14 @@ function withDetails(stat: Stat) {
 
 type Row = ReturnType<typeof withDetails>;
 
-/** A process, and then its descendants. */
-function tree(root: number): Stat[] {
-  const all = readdirSync('/proc')
+function everyProcess(): Stat[] {
+  return readdirSync('/proc')
     .filter((name) => /^\d+$/.test(name))
     .flatMap((pid) => unlessGone(() => readStat(Number(pid))) ?? []);
+}
+
+/** A process, and then its descendants. */
+function tree(root: number, all = everyProcess()): Stat[] {
   const children = Map.groupBy(all, ({ parent }) => parent);
   const from = (stat: Stat): Stat[] => [stat, ...(children.get(stat.pid) ?? []).flatMap(from)];
   return all.filter(({ pid }) => pid === root).flatMap(from);
@@ -81,6 +84,16 @@ export function usage(pid: number | undefined): Record<'own' | 'temporal' | 'all
     temporal: total(rows.filter(({ command }) => command.includes('start-dev'))),
     all: total(rows),
   };
+}
+
+/** Counts the processes that work in these folders, and do not descend from `root`. */
+export function orphans(root: number | undefined, folders: string[]): number {
+  const all = everyProcess();
+  const family = new Set(tree(root!, all));
+  return all
+    .filter((stat) => !family.has(stat))
+    .map(({ pid }) => unlessGone(() => readlinkSync(`/proc/${pid}/cwd`)))
+    .filter((cwd) => folders.some((folder) => cwd?.startsWith(folder))).length;
 }
 
 /** Waits until all that the benchmark has started uses next to no CPU, or for `limitMs`. */

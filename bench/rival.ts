@@ -13,7 +13,7 @@ interface Launch {
   ready: RegExp;
 }
 
-/** A bridge that is not longthread, with an almost empty environment. */
+/** A bridge's process, with an almost empty environment. */
 export class Rival implements AsyncDisposable {
   /** All that the latest process has printed. */
   stderr = '';

@@ -8,6 +8,8 @@ import { untilQuiet } from './processes.ts';
 const STAGGER_MS = 120;
 /** A person takes at least this long to write again. */
 const PAUSE_MS = 1000;
+/** OpenClaw loads much of itself in its first turn. */
+const WARM_UP_PATIENCE_MS = 180_000;
 
 /** What the command line asked for. */
 export interface Run {
@@ -21,6 +23,8 @@ export interface Run {
   seed: string;
   /** Whether one contender's turn ends before the next one's begins. */
   serial: boolean;
+  /** Whether a fresh clone may use this user's caches. */
+  warm: boolean;
 }
 
 /** Between 0.3 and 2 s, and the same for every contender. */
@@ -76,7 +80,7 @@ export async function openThreads(lanes: Lane[]): Promise<Map<Lane, string>> {
   await playRound({ serial: false }, lanes, 0, async (lane) => {
     const turn = lane.say({ thinkMs: 100, tokens: 3 });
     threads.set(lane, turn.thread);
-    if ((await turn.when('all-shown')) < Infinity) return;
+    if ((await turn.when('all-shown', WARM_UP_PATIENCE_MS)) < Infinity) return;
     const log = lane.bridge.stderr.slice(-2000);
     throw new Error(`${lane.name} gave no answer on ${lane.platform}. Its log ends:\n${log}`);
   });

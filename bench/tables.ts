@@ -12,6 +12,9 @@ export function percentile(values: number[], percent: number): number {
 export const median = (values: number[]): number => percentile(values, 50);
 export const mean = (values: number[]): number => values.reduce((a, b) => a + b, 0) / values.length;
 
+/** What the p95 of so many values is called: of fewer than 20, it is simply the largest. */
+export const highName = (n: number): string => (n < 20 ? 'Max' : 'p95');
+
 export function ratio(value: number, reference: number): string {
   return Number.isFinite(value / reference) ? `${(value / reference).toFixed(2)}x` : '';
 }
@@ -24,8 +27,22 @@ function cell(value: Cell): string {
 
 export function printTable(title: string, note: string, head: string[], rows: Cell[][]): void {
   const line = (cells: Cell[]) => `| ${cells.map(cell).join(' | ')} |`;
-  const lines = [head, head.map(() => '---'), ...rows].map(line);
+  const filled = rows.map((row) => head.map((_, column) => row[column] ?? ''));
+  const lines = [head, head.map(() => '---'), ...filled].map(line);
   console.log(`### ${title}\n\n${note}\n\n${lines.join('\n')}\n`);
+}
+
+/** One row for each of `times`. */
+export function printSpreads(title: string, note: string, times: Map<string, number[]>): void {
+  const high = highName(Math.max(...times.values().map(({ length }) => length)));
+  const rows = [...times].map(([name, all]) => [
+    name,
+    median(all),
+    Math.min(...all),
+    percentile(all, 95),
+    all.length,
+  ]);
+  printTable(title, note, ['What', 'Median', 'Min', high, 'n'], rows);
 }
 
 /** The values of one measure, by lane. */
@@ -44,13 +61,17 @@ export class Samples {
     return this.#values.get(lane) ?? [];
   }
 
-  /** `extra` adds columns, by heading. */
+  /** `extra` adds columns, by heading. `references` are rows that are worked out, and not measured. */
   print<L extends Entrant>(
     title: string,
     note: string,
-    options: { against?: ContenderName; extra?: Record<string, (lane: L) => Cell> } = {},
+    options: {
+      against?: ContenderName;
+      extra?: Record<string, (lane: L) => Cell>;
+      references?: Cell[][];
+    } = {},
   ): void {
-    const { against = 'floor', extra = {} } = options;
+    const { against = 'floor', extra = {}, references = [] } = options;
     const lanes = [...this.#values.keys()];
     const rows = lanes.map((lane) => {
       const values = this.of(lane);
@@ -67,7 +88,8 @@ export class Samples {
         ...Object.values(extra).map((column) => column(lane as L)),
       ];
     });
-    const head = ['Platform', 'Contender', 'Median', 'p95', 'n', `Over ${against}`, 'Ratio'];
-    printTable(title, note, [...head, ...Object.keys(extra)], rows);
+    const high = highName(Math.max(...lanes.map((lane) => this.of(lane).length)));
+    const head = ['Platform', 'Contender', 'Median', high, 'n', `Over ${against}`, 'Ratio'];
+    printTable(title, note, [...head, ...Object.keys(extra)], [...rows, ...references]);
   }
 }

@@ -38,18 +38,23 @@ export class Turn {
     ]);
   }
 
+  /** From the message until the agent had it, which needs no write to the platform. */
+  async toAgent(): Promise<number> {
+    return (await this.when('prompted')) - this.saidAt;
+  }
+
   /** What the person waits for the first text, less the agent's own time. */
-  async addedDelay(): Promise<number> {
-    const shownAt = await this.when('first-shown');
+  async addedDelay(patienceMs?: number): Promise<number> {
+    const shownAt = await this.when('first-shown', patienceMs);
     if (shownAt === Infinity) return Infinity;
     const thinking = (await this.when('first-token')) - (await this.when('prompted'));
     return shownAt - this.saidAt - thinking;
   }
 
   /** From the last token until the whole reply was on screen. */
-  async tail(): Promise<number> {
+  async tail(patienceMs = TAIL_PATIENCE_MS): Promise<number> {
     if ((await this.when('ended')) === Infinity) return Infinity;
-    return (await this.when('all-shown', TAIL_PATIENCE_MS)) - this.#tokensAt.at(-1)!;
+    return (await this.when('all-shown', patienceMs)) - this.#tokensAt.at(-1)!;
   }
 
   /** For each token that has shown, how long after the agent sent it. Known once the turn has ended. */

@@ -1,9 +1,8 @@
 import { App, LogLevel, type BlockAction } from '@slack/bolt';
 import type { BareEvents } from './bare.ts';
-import type { Setup } from './setup.ts';
+import { WRITE_EVERY_MS, type Setup } from './setup.ts';
 
-/** Fifty edits a minute. */
-export const EDIT_EVERY_MS = 1200;
+export const EDIT_EVERY_MS = WRITE_EVERY_MS.slack!;
 
 function body(text: string, label?: string) {
   const button = { type: 'button', action_id: label, text: { type: 'plain_text', text: label } };

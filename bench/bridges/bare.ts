@@ -29,11 +29,12 @@ const VARIANTS: Record<string, Variant> = {
 
 const setup = readSetup();
 const variant = VARIANTS[setup.variant]!;
+// It starts while the platform connects, and nothing waits for it until a prompt comes.
+const warm = variant.agent === 'warm' ? startAgent(setup.agent) : undefined;
 // Only one platform's library is loaded, as in a real bridge for it.
 const platform = await (setup.platform === 'slack'
   ? import('./bare-slack.ts')
   : import('./bare-discord.ts'));
-const warm = variant.agent === 'warm' ? await startAgent(setup.agent) : undefined;
 const agents = new Map<string, AgentClient>();
 const questions = new Map<string, () => void>();
 
@@ -41,7 +42,7 @@ async function runTurn(thread: BareThread, prompt: string): Promise<void> {
   let text = '';
   const firstText = Promise.withResolvers<void>();
   const ended = (async () => {
-    const agent = warm ?? agents.get(thread.id) ?? (await startAgent(setup.agent));
+    const agent = agents.get(thread.id) ?? (await (warm ?? startAgent(setup.agent)));
     agents.set(thread.id, agent);
     await agent.prompt(thread.id, prompt, {
       onText(more) {

@@ -4,19 +4,21 @@ import { PassThrough } from 'node:stream';
 import { createMemoryState } from '@chat-adapter/state-memory';
 import { Chat } from 'chat';
 import { startAgent } from './agent-client.ts';
-import { readSetup } from './setup.ts';
+import { readSetup, WRITE_EVERY_MS } from './setup.ts';
 
 const DAY_MS = 24 * 60 * 60_000;
 const { platform, settings, botId, agent: command, variant } = readSetup();
 const tuned = variant === 'tuned';
-/** No placeholder, and edits within the platform's limit, which the default of 500 ms is not. */
+/** No placeholder, and writes as often as the platform allows. */
 const TUNING = {
   fallbackStreamingPlaceholderText: null,
-  streamingUpdateIntervalMs: platform === 'slack' ? 1200 : 1000,
+  streamingUpdateIntervalMs: WRITE_EVERY_MS[platform],
 };
-const agent = await startAgent(command);
+// It starts while the platform connects, and nothing waits for it until a prompt comes.
+const starting = startAgent(command);
 
 async function reply(thread: any, message: { text: string }): Promise<void> {
+  const agent = await starting;
   const text = new PassThrough({ objectMode: true });
   const hearer = { onText: (more: string) => void text.write(more) };
   await Promise.all([

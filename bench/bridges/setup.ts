@@ -16,4 +16,10 @@ export interface Setup {
   variant: string;
 }
 
+/**
+ * How often a platform lets one reply grow: five edits in five seconds on Discord, and a hundred
+ * appends to a native stream in a minute on Slack. Slack allows half as many edits, but also bursts.
+ */
+export const WRITE_EVERY_MS: Record<string, number> = { discord: 1000, slack: 600 };
+
 export const readSetup = (): Setup => JSON.parse(process.env.BENCH_SETUP!);

@@ -1,7 +1,7 @@
 import { host } from '../../test/workspaces/rig.ts';
 import type { Run } from '../run.ts';
 import { now } from '../script.ts';
-import { median, percentile, printTable } from '../tables.ts';
+import { printSpreads } from '../tables.ts';
 
 const FILES = 20_000;
 const FILES_IN_A_FOLDER = 50;
@@ -37,10 +37,9 @@ export async function checkout(run: Run): Promise<void> {
     await time('Clean-up', () => it.release(id));
   }
 
-  printTable(
+  printSpreads(
     'A thread’s worktree (ms)',
     `The host's time for a repository of ${count.toLocaleString('en-US')} files of 2 KB, unconfined.`,
-    ['Step', 'Median', 'p95', 'n'],
-    [...times].map(([step, each]) => [step, median(each), percentile(each, 95), each.length]),
+    times,
   );
 }

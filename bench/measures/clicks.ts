@@ -6,7 +6,7 @@ import { openThreads, playRound, startLanes, type Run } from '../run.ts';
 import { now } from '../script.ts';
 import { Samples } from '../tables.ts';
 
-const TURNS = 4;
+const TURNS = 11;
 /** A person reads before clicking. */
 const READING_MS = 500;
 
@@ -16,25 +16,25 @@ function withButton({ chat }: Lane, thread: string, label: string) {
   return latest.find(({ buttons }) => buttons.includes(label));
 }
 
-async function stop(lane: Lane, thread: string): Promise<number> {
+export async function stop(lane: Lane, thread: string, user?: string): Promise<number> {
   const { chat } = lane;
-  const turn = lane.say({ thinkMs: 100, tokens: 200 }, { thread });
+  const turn = lane.say({ thinkMs: 100, tokens: 200 }, { thread, user });
   await turn.when('first-shown');
   await sleep(READING_MS);
   const isNative = chat instanceof SlackSimulator && !withButton(lane, thread, 'Stop');
   const message = isNative ? undefined : await found(() => withButton(lane, thread, 'Stop'));
   const clickedAt = now();
-  if (message) await chat.click(message, 'Stop');
+  if (message) await chat.click(message, 'Stop', { user });
   else if (isNative) chat.stopNatively(thread);
   return (await turn.when('cancelled')) - clickedAt;
 }
 
-async function approve(lane: Lane, thread: string): Promise<number> {
-  const turn = lane.say({ thinkMs: 100, tokens: 1, asks: true }, { thread });
+export async function approve(lane: Lane, thread: string, user?: string): Promise<number> {
+  const turn = lane.say({ thinkMs: 100, tokens: 1, asks: true }, { thread, user });
   const message = await found(() => withButton(lane, thread, 'Allow once'));
   await sleep(READING_MS);
   const clickedAt = now();
-  await lane.chat.click(message, 'Allow once');
+  await lane.chat.click(message, 'Allow once', { user });
   await turn.when('all-shown');
   return (await turn.when('approved')) - clickedAt;
 }

@@ -6,9 +6,10 @@ import type { Longthread } from '../../test/support/longthread.ts';
 import type { SayOptions, Simulator } from '../../test/support/simulator.ts';
 import { found, until } from '../../test/support/until.ts';
 import { logIn } from '../../test/support/web/api.ts';
+import { WebDriver } from '../../test/support/web/simulator.ts';
 import type { Lane } from '../lane.ts';
 import { openThreads, startLanes, type Run } from '../run.ts';
-import { now } from '../script.ts';
+import { now, promptFor, token } from '../script.ts';
 import { median, printTable } from '../tables.ts';
 
 const VISITS = 5;
@@ -16,6 +17,8 @@ const PATIENCE_MS = 120_000;
 /** Lets a command's further work end before the next begins. */
 const PAUSE_MS = 150;
 const ANSWER_CHARACTERS = 50;
+/** Past the numbers of a lane's own turns. */
+const BROWSER_TURN = 10_000;
 
 /** The options of the commands that need some. */
 const VALUES: Record<string, Record<string, string>> = {
@@ -65,8 +68,29 @@ export async function timeCommands({ chat }: Lane, thread: string): Promise<Timi
   return timings;
 }
 
+/** Holds a conversation of so many turns in the console's own chat, and returns its id. */
+async function chatInBrowser(link: string, turns: number): Promise<string> {
+  await using chat = new WebDriver(() => link);
+  let thread: string | undefined;
+  for (let turn = BROWSER_TURN; turn < BROWSER_TURN + turns; turn++) {
+    const said = chat.say(promptFor({ turn, thinkMs: 0, tokens: 1, asks: false }), { thread });
+    thread = said.thread;
+    const answer = token(turn, 0).trim();
+    await until(() =>
+      chat
+        .messages(said.thread)
+        .some(({ text, buttons }) => text.includes(answer) && buttons.length === 0),
+    );
+  }
+  return thread!;
+}
+
 /** What each page asks of the console's API. Drawing it in a browser is not included. */
-export async function timePages({ bridge, platform }: Lane, thread: string): Promise<Timings> {
+export async function timePages(
+  { bridge, platform }: Lane,
+  thread: string,
+  turns = 1,
+): Promise<Timings> {
   const { consoleLink, httpUrl } = bridge as Longthread;
   const api = await logIn(consoleLink);
   const timings: Timings = new Map();
@@ -93,6 +117,7 @@ export async function timePages({ bridge, platform }: Lane, thread: string): Pro
   const key = encodeURIComponent(`${platform}:${thread}`);
   const pages = {
     Chat: 'chat',
+    'Chat, one thread': `chat/threads/${await chatInBrowser(consoleLink, turns)}`,
     Threads: 'threads',
     'Threads, last page': 'threads?page=10000',
     'Threads, a search': 'threads?search=script',
@@ -108,11 +133,16 @@ export async function timePages({ bridge, platform }: Lane, thread: string): Pro
 }
 
 /** One column for each of `columns`, and the last one's answers. */
-export function printTimings(title: string, note: string, columns: Record<string, Timings>): void {
+export function printTimings(
+  title: string,
+  note: string,
+  columns: Record<string, Timings>,
+  label = (name: string) => name,
+): void {
   const all = Object.values(columns);
   const hasAnswers = all[0]!.values().some(({ answer }) => answer);
   const rows = [...all.at(-1)!].map(([name, { answer }]) => [
-    name,
+    label(name),
     ...all.map((timings) => timings.get(name)!.ms),
     ...(hasAnswers ? [answer] : []),
   ]);

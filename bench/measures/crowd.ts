@@ -1,113 +1,174 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { SayOptions } from '../../test/support/simulator.ts';
 import { refusals, type Lane } from '../lane.ts';
 import { untilQuiet, usage } from '../processes.ts';
-import { openThreads, startLanes, thinkMs, type Run } from '../run.ts';
-import { percentile, ratio, Samples } from '../tables.ts';
+import { startLanes, thinkMs, type Run } from '../run.ts';
+import { highName, median, percentile, ratio, Samples } from '../tables.ts';
 import type { Turn } from '../turn.ts';
 
 const THREADS = 50;
 /** About 10 s of streaming, which is as much as the floor's one message holds. */
 const TOKENS = 240;
-const PROBES = 5;
+/** Short turns, whose delay is taken alone and then beside the crowd. */
+const PROBES = 11;
+const PROBE = { thinkMs: 300, tokens: 1 };
 /** Keeps one thread within Discord's five posts in five seconds. */
 const PROBE_EVERY_MS = 1200;
+/** From when the last of the crowd begins to stream, all of it streams for about this long. */
+const ALL_STREAM_MS = 6000;
 const OPENING_MS = 120_000;
-/** Slack counts by the minute, so opening the threads uses up what it allows for a while. */
-const SLACK_REST_MS_A_THREAD = 600;
+/** Slack counts by the minute. */
+const MINUTE_MS = 60_000;
+const PATIENCE_MS = MINUTE_MS + 5000;
+/** Opening a thread uses up this much of Slack's fifty edits a minute. */
+const SLACK_REST_MS_A_THREAD = 1200;
 
-/** Spread over two people and two channels, as a team's threads would be. */
-function author({ chat: { users, channels } }: Lane, n: number) {
-  return n % 2
-    ? { user: users.alice, channel: channels.main }
-    : { user: users.bob, channel: channels.other };
+/** The crowd is two people in two channels, as a team's threads would be. A third sends the probes. */
+function authors({ chat: { users, channels } }: Lane, count: number, kind: 'crowd' | 'probe') {
+  return Array.from({ length: count }, (_, n) => ({
+    user: kind === 'probe' ? users.mallory : n % 2 ? users.alice : users.bob,
+    channel: n % 2 ? channels.main : channels.other,
+  }));
 }
 
-async function openMany(lane: Lane, count: number): Promise<string[]> {
-  const turns = Array.from({ length: count }, async (_, n) => {
-    await sleep(n * 100);
-    const turn = lane.say({ thinkMs: 0, tokens: 1 }, author(lane, n));
-    if ((await turn.when('all-shown', OPENING_MS)) < Infinity) return turn.thread;
-    throw new Error(`${lane.name} did not open thread ${n + 1} on ${lane.platform}.`);
-  });
-  return Promise.all(turns);
+function open(lane: Lane, places: SayOptions[]): Promise<SayOptions[]> {
+  return Promise.all(
+    places.map(async (place, n) => {
+      await sleep(n * 100);
+      const turn = lane.say({ thinkMs: 0, tokens: 1 }, place);
+      const shownAt = await turn.when('all-shown', OPENING_MS);
+      if (shownAt < Infinity) return { user: place.user, thread: turn.thread };
+      throw new Error(`${lane.name} did not open thread ${n + 1} on ${lane.platform}.`);
+    }),
+  );
 }
 
-/** Short turns in one thread, one after another. */
-async function probe(lane: Lane, thread: string, times: number, into: Samples): Promise<void> {
-  for (let n = 0; n < times; n++) {
-    const turn = lane.say({ thinkMs: 300, tokens: 1 }, { thread });
-    const [delay] = await Promise.all([turn.addedDelay(), sleep(PROBE_EVERY_MS)]);
-    into.add(lane, delay);
-    if (delay === Infinity) return;
+/** Waits for each turn's whole reply. */
+class Delays {
+  readonly toAgent: Samples;
+  readonly added: Samples;
+  readonly tail: Samples;
+
+  constructor(lanes: Lane[]) {
+    this.toAgent = new Samples(lanes);
+    this.added = new Samples(lanes);
+    this.tail = new Samples(lanes);
   }
-}
 
-async function untilPrompted(turn: Turn): Promise<number> {
-  return (await turn.when('prompted')) - turn.saidAt;
+  async add(lane: Lane, turn: Turn): Promise<void> {
+    const [toAgent, added, tail] = await Promise.all([
+      turn.toAgent(),
+      turn.addedDelay(PATIENCE_MS),
+      turn.tail(PATIENCE_MS),
+    ]);
+    this.toAgent.add(lane, toAgent);
+    this.added.add(lane, added);
+    this.tail.add(lane, tail);
+  }
 }
 
 export async function crowd(run: Run): Promise<void> {
-  const [count, probes] = [run.count ?? THREADS, PROBES];
+  const [count, probes] = [run.count ?? THREADS, run.turns ?? PROBES];
   await using stack = new AsyncDisposableStack();
-  const config = { pool: { max_sessions: count + 2 } };
+  const config = { pool: { max_sessions: count + probes + 2 } };
   const lanes = await startLanes(stack, run, ['floor', 'longthread'], () => ({ config }));
-  const [alone, beside] = [new Samples(lanes), new Samples(lanes)];
-  const [burst, prompted] = [new Samples(lanes), new Samples(lanes)];
+  const [alone, beside, burst] = [new Delays(lanes), new Delays(lanes), new Delays(lanes)];
   const costs = new Map<Lane, { refused: number; own: number; temporal: number }>();
 
-  const probed = await openThreads(lanes);
-  await Promise.all(
-    lanes.map((lane, n) =>
-      sleep(n * 250).then(() => probe(lane, probed.get(lane)!, probes, alone)),
+  async function probeAlone(lane: Lane, index: number): Promise<void> {
+    await sleep(index * 250);
+    const [place] = await open(lane, authors(lane, 1, 'probe'));
+    for (let n = 0; n < probes; n++) {
+      await sleep(PROBE_EVERY_MS);
+      await alone.add(lane, lane.say(PROBE, place));
+    }
+  }
+
+  /** Resolves when the agents are done. `shown` waits on, for what the platform's limits hold up. */
+  async function stream(lane: Lane, places: SayOptions[]): Promise<{ shown: Promise<void> }> {
+    const [refusedBefore, before] = [refusals(lane), usage(lane.bridge.pid)];
+    const turns = places
+      .slice(0, count)
+      .map((place, n) => lane.say({ thinkMs: thinkMs(run, `crowd ${n}`), tokens: TOKENS }, place));
+    const all = (moment: Parameters<Turn['when']>[0]) =>
+      Promise.all(turns.map((turn) => turn.when(moment)));
+    const waits = turns.map((turn) => burst.add(lane, turn));
+    await all('prompted');
+    const after = usage(lane.bridge.pid);
+    await all('first-token');
+    // Each probe has a thread of its own, so that a slow one cannot push the next past the crowd.
+    for (const place of places.slice(count)) {
+      waits.push(beside.add(lane, lane.say(PROBE, place)));
+      await sleep(ALL_STREAM_MS / probes);
+    }
+    await all('ended');
+    const shown = Promise.all(waits).then(() => {
+      costs.set(lane, {
+        refused: refusals(lane) - refusedBefore,
+        own: after.own.cpuMs - before.own.cpuMs,
+        temporal: after.temporal.cpuMs - before.temporal.cpuMs,
+      });
+      return lane[Symbol.asyncDispose]();
+    });
+    return { shown };
+  }
+
+  await Promise.all(lanes.map(probeAlone));
+  const places = await Promise.all(
+    lanes.map((lane) =>
+      open(lane, [...authors(lane, count, 'crowd'), ...authors(lane, probes, 'probe')]),
     ),
   );
-  const threads = await Promise.all(lanes.map((lane) => openMany(lane, count)));
-  const slackRested = sleep(count * SLACK_REST_MS_A_THREAD, undefined, { ref: false });
-
+  const restMs = Math.min(MINUTE_MS, (count + probes) * SLACK_REST_MS_A_THREAD);
+  const slackRested = sleep(restMs, undefined, { ref: false });
+  const showing: Promise<void>[] = [];
   for (const [index, lane] of lanes.entries()) {
     if (lane.platform === 'slack') await slackRested;
     await untilQuiet();
-    const [refusedBefore, before] = [refusals(lane), usage(lane.bridge.pid)];
-    const turns = threads[index]!.map((thread, n) => {
-      const script = { thinkMs: thinkMs(run, `crowd ${n}`), tokens: TOKENS };
-      return lane.say(script, { thread, user: author(lane, n).user });
-    });
-    for (const delay of await Promise.all(turns.map(untilPrompted))) prompted.add(lane, delay);
-    const after = usage(lane.bridge.pid);
-    const delays = Promise.all(turns.map((turn) => turn.addedDelay()));
-    await Promise.all(turns.map((turn) => turn.when('first-token')));
-    await sleep(1000);
-    await probe(lane, probed.get(lane)!, probes, beside);
-    for (const delay of await delays) burst.add(lane, delay);
-    costs.set(lane, {
-      refused: refusals(lane) - refusedBefore,
-      own: after.own.cpuMs - before.own.cpuMs,
-      temporal: after.temporal.cpuMs - before.temporal.cpuMs,
-    });
-    // What it still has to send must not disturb the next.
-    await lane[Symbol.asyncDispose]();
+    const { shown } = await stream(lane, places[index]!);
+    showing.push(shown);
+    // What is left on Slack trickles out too slowly to disturb the next.
+    if (lane.platform !== 'slack') await shown;
   }
+  await Promise.all(showing);
 
-  const p95 = (samples: Samples, lane: Lane) => percentile(samples.of(lane), 95);
-  beside.print<Lane>(
+  const high = (samples: Samples, lane: Lane) => percentile(samples.of(lane), 95);
+  const besideAlone = (key: 'toAgent' | 'added') => ({
+    extra: {
+      'Median, alone': (lane: Lane) => median(alone[key].of(lane)),
+      [`${highName(probes)}, alone`]: (lane: Lane) => high(alone[key], lane),
+      [`${highName(probes)}, beside to alone`]: (lane: Lane) =>
+        ratio(high(beside[key], lane), high(alone[key], lane)),
+    },
+  });
+  beside.toAgent.print(
+    `Message to the agent, while ${count} other threads stream (ms)`,
+    "The platform's limits have no part in this, so it is the bridge's own. `max_sessions` is raised to fit.",
+    besideAlone('toAgent'),
+  );
+  beside.added.print(
     `Added delay to the first text, while ${count} other threads stream (ms)`,
-    "The platform's limits are part of the delay. `max_sessions` is raised to fit.",
+    "The same turns. What is over the table above is the way out, with the platform's limits.",
+    besideAlone('added'),
+  );
+  burst.added.print<Lane>(
+    `Added delay to the first text, ${count} follow-ups in the same instant (ms)`,
+    'The CPU is what was used until every agent had its prompt.',
     {
       extra: {
-        'p95, alone': (lane) => p95(alone, lane),
-        'p95 ratio': (lane) => ratio(p95(beside, lane), p95(alone, lane)),
-        '429s in all': (lane) => costs.get(lane)!.refused,
+        [`${highName(count)} to the agent`]: (lane) => high(burst.toAgent, lane),
+        'Own CPU': (lane) => costs.get(lane)!.own,
+        "Temporal's CPU": (lane) => costs.get(lane)!.temporal,
       },
     },
   );
-  burst.print<Lane>(
-    `Added delay to the first text, ${count} follow-ups in the same instant (ms)`,
-    'The CPU is what was used until every agent had its prompt. The rest of the delay is on the way out.',
+  burst.tail.print<Lane>(
+    `Last token to the whole reply, ${count} streams at once (ms)`,
+    `Incomplete, or "timed out": still not whole ${PATIENCE_MS / 1000} s after its last token. The 429s are counted until then.`,
     {
       extra: {
-        'p95 to the agent': (lane) => p95(prompted, lane),
-        'Own CPU': (lane) => costs.get(lane)!.own,
-        "Temporal's CPU": (lane) => costs.get(lane)!.temporal,
+        Incomplete: (lane) => burst.tail.of(lane).filter((ms) => ms === Infinity).length,
+        '429s': (lane) => costs.get(lane)!.refused,
       },
     },
   );

@@ -4,7 +4,7 @@ import { openThreads, playRound, startLanes, type Run } from '../run.ts';
 import { now } from '../script.ts';
 import { Samples } from '../tables.ts';
 
-const TURNS = 2;
+const TURNS = 3;
 const MESSAGES = 5000;
 const MESSAGE_CHARACTERS = 400;
 /** Long enough to outlast the export. */

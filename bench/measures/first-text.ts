@@ -4,7 +4,8 @@ import { openThreads, playRound, startLanes, thinkMs, type Run } from '../run.ts
 import { PARAGRAPH_TOKENS } from '../script.ts';
 import { Samples } from '../tables.ts';
 
-const TURNS = 6;
+const TURNS = 21;
+const TURNS_APART = 11;
 /** The reply goes on past its first paragraph, or its end would flush text that is held back. */
 const TOKENS = PARAGRAPH_TOKENS + 4;
 
@@ -37,5 +38,5 @@ export async function firstText(run: Run, names = FIELD): Promise<void> {
 }
 
 export function workers(run: Run): Promise<void> {
-  return firstText(run, ['floor', 'longthread', 'apart']);
+  return firstText({ ...run, turns: run.turns ?? TURNS_APART }, ['floor', 'longthread', 'apart']);
 }

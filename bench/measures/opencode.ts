@@ -7,7 +7,7 @@ import { playRound, startLanes, type Run } from '../run.ts';
 import { now } from '../script.ts';
 import { Samples } from '../tables.ts';
 
-const TURNS = 2;
+const TURNS = 3;
 const PATIENCE_MS = 60_000;
 /** The mock model's first chunk. */
 const ANSWER = 'You wrot';

@@ -18,8 +18,10 @@ const STARTS = 3;
 const AT_ONCE = 25;
 /** V8 tidies its heap for a while after any work, which is no cost of idling. */
 const SETTLING_MS = 20_000;
-const IDLE_MS = 15_000;
+const IDLE_MS = 120_000;
 const LARGE = { turns: 10, messages: 5000 };
+/** The rows whose work is greater in the large case. The others have the same to do in both. */
+const GROWING = /^(\/export-thread|Threads|One thread|Its log|Waits|Chat, one thread)/;
 const DAY_MS = 24 * 60 * 60_000;
 /** https://discord.com/developers/docs/reference#snowflakes */
 const DISCORD_EPOCH = 1_420_070_400_000;
@@ -120,7 +122,10 @@ async function timeAnswers(lane: Lane, size: { turns: number; messages: number }
   const thread = (await openThreads([lane])).get(lane)!;
   for (let n = 1; n < size.turns; n++) await lane.say({ thinkMs: 0, tokens: 1 }, { thread }).tail();
   lane.chat.backfill(thread, size.messages, { padding: 400 });
-  return { pages: await timePages(lane, thread), commands: await timeCommands(lane, thread) };
+  return {
+    pages: await timePages(lane, thread, size.turns),
+    commands: await timeCommands(lane, thread),
+  };
 }
 
 export async function sleeping(run: Run): Promise<void> {
@@ -136,19 +141,30 @@ export async function sleeping(run: Run): Promise<void> {
   const threads = `${count.toLocaleString('en-US')} sleeping threads`;
   printTable(
     `${threads}, ${lane.platform}`,
-    `Seeded straight into Temporal; the simulator does not hold them. Idle for ${IDLE_MS / 1000} s, from ${SETTLING_MS / 1000} s after a restart.`,
+    `Seeded straight into Temporal. The simulator does not hold them, so catching up on their missed messages is excluded. longthread runs from its source. Idle for ${IDLE_MS / 1000} s, from ${SETTLING_MS / 1000} s after a restart.`,
     ['Measure', 'With none', 'With them', 'Ratio'],
     Object.entries(none).map(([name, was]) => [name, was, many[name]!, ratio(many[name]!, was)]),
   );
 
   const large = await timeAnswers(lane, LARGE);
-  const sizes = `Small is one thread of one turn. Large is ${threads}, and one of ${LARGE.turns} turns and ${LARGE.messages} messages.`;
-  printTimings(`Commands, ${lane.platform} (ms)`, `${COMMANDS_NOTE} ${sizes}`, {
-    Small: small.commands,
-    Large: large.commands,
-  });
-  printTimings('Console pages (ms)', `${PAGES_NOTE} ${sizes}`, {
-    Small: small.pages,
-    Large: large.pages,
-  });
+  const sizes = `Small is one thread of one turn. Large is ${threads}, and one of ${LARGE.turns} turns and ${LARGE.messages} messages. Rows marked * have no more to do for that, so they show only whether it slows them.`;
+  const mark = (name: string) => (GROWING.test(name) ? name : `${name} *`);
+  printTimings(
+    `Commands, ${lane.platform} (ms)`,
+    `${COMMANDS_NOTE} ${sizes}`,
+    {
+      Small: small.commands,
+      Large: large.commands,
+    },
+    mark,
+  );
+  printTimings(
+    'Console pages (ms)',
+    `${PAGES_NOTE} ${sizes}`,
+    {
+      Small: small.pages,
+      Large: large.pages,
+    },
+    mark,
+  );
 }

@@ -1,11 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { DiscordSimulator } from '../../test/support/discord/simulator.ts';
+import type { Longthread } from '../../test/support/longthread.ts';
 import { connectTo } from '../embedded-temporal.ts';
 import { watchHeap } from '../heap.ts';
 import { openLane, refusals, type Lane } from '../lane.ts';
-import { untilQuiet, usage } from '../processes.ts';
+import { orphans, untilQuiet, usage } from '../processes.ts';
 import type { Run } from '../run.ts';
-import { median, percentile, printTable } from '../tables.ts';
+import { highName, median, percentile, printTable } from '../tables.ts';
+import { approve, stop } from './clicks.ts';
 
 const TURNS = 5000;
 const STAGES = 5;
@@ -14,21 +16,34 @@ const THREADS = 18;
 const TURNS_A_SHORT_THREAD = 50;
 /** Each thread has a person of its own, and stays within Discord's five posts in five seconds. */
 const TURN_EVERY_MS = 1100;
-/** With them a turn takes seven requests and not three, so Discord's limit would stretch the soak. */
-const CONFIG = { reactions: { enabled: false }, pool: { max_sessions: THREADS + 2 } };
+/** Of so many turns in a thread, one is stopped and one asks for an approval. */
+const MIX = 10;
+const CONFIG = { pool: { max_sessions: THREADS + 2 } };
 
-/** Returns a function that plays the next turn of one conversation, and gives its added delay. */
-function conversation(lane: Lane, n: number): () => Promise<number> {
+/**
+ * Returns a function that plays the next turn of one conversation. That gives the added delay or,
+ * for a turn with a click, the time from the click to the agent.
+ */
+function conversation(lane: Lane, n: number, threads: Set<string>) {
   const user = (lane.chat as DiscordSimulator).moderator.admit(`person-${n}`);
   let thread: string | undefined;
   let played = 0;
-  return async () => {
-    if (n % 2 === 1 && played++ % TURNS_A_SHORT_THREAD === 0) thread = undefined;
+  async function play(): Promise<{ ms: number; isClick: boolean }> {
+    if (n % 2 === 1 && played % TURNS_A_SHORT_THREAD === 0) thread = undefined;
+    const click = [stop, approve][(n + played++) % MIX];
+    if (click && thread) return { ms: await click(lane, thread, user), isClick: true };
     const turn = lane.say({ thinkMs: 0, tokens: 3 }, { thread, user });
-    thread = turn.thread;
-    const waits = [turn.addedDelay(), turn.when('all-shown'), sleep(TURN_EVERY_MS)] as const;
-    return (await Promise.all(waits))[0];
-  };
+    threads.add((thread = turn.thread));
+    const [ms] = await Promise.all([turn.addedDelay(), turn.when('all-shown')]);
+    return { ms, isClick: false };
+  }
+  return async () => (await Promise.all([play(), sleep(TURN_EVERY_MS)]))[0];
+}
+
+/** Reactions wait behind replies, so they go on for a while after the last turn. */
+async function untilSilent({ chat }: Lane): Promise<void> {
+  for (let seen = -1; seen < chat.calls.length; await sleep(2000)) seen = chat.calls.length;
+  await untilQuiet();
 }
 
 async function printStored(lane: Lane): Promise<void> {
@@ -62,37 +77,55 @@ export async function soak(run: Run): Promise<void> {
   await using lane = await openLane('longthread', 'discord', { config: CONFIG });
   const heap = watchHeap(lane);
   await lane.bridge.start();
-  const conversations = Array.from({ length: THREADS }, (_, n) => conversation(lane, n));
-  const rows: number[][] = [];
+  const threads = new Set<string>();
+  const conversations = Array.from({ length: THREADS }, (_, n) => conversation(lane, n, threads));
+  const rows: (string | number)[][] = [];
+  const stageTurns = Math.max(THREADS, Math.ceil(count / STAGES));
   let begun = 0;
 
-  for (let stage = 1; begun < count; stage++) {
-    const goal = Math.min(count, stage * Math.max(THREADS, Math.ceil(count / STAGES)));
-    const delays: number[] = [];
-    await Promise.all(
-      conversations.map(async (playTurn) => {
-        while (begun < goal) {
-          begun++;
-          delays.push(await playTurn());
-        }
-      }),
-    );
-    await untilQuiet();
-    const { own, temporal, all } = usage(lane.bridge.pid);
-    const lost = delays.filter((delay) => delay === Infinity).length;
+  async function held(): Promise<number[]> {
+    await untilSilent(lane);
+    const { pid, dir } = lane.bridge as Longthread;
+    const { own, temporal, all } = usage(pid);
     const { heapMiB, timers, signals } = await heap();
-    const held = [
+    const strays = orphans(pid, [dir, lane.workDir]);
+    return [
       own.rssMiB,
       heapMiB,
       temporal.rssMiB,
       all.processes,
+      strays,
       own.handles,
       timers,
       signals,
     ];
-    rows.push([begun, ...held, median(delays), percentile(delays, 95), lost, refusals(lane)]);
-    console.error(`${begun} turns, ${Math.round(own.rssMiB)} MiB.`);
   }
+
+  while (begun < count) {
+    const goal = Math.min(count, begun + stageTurns);
+    const turns: { ms: number; isClick: boolean }[] = [];
+    await Promise.all(
+      conversations.map(async (playTurn) => {
+        while (begun < goal) {
+          begun++;
+          turns.push(await playTurn());
+        }
+      }),
+    );
+    const delays = turns.filter(({ isClick }) => !isClick).map(({ ms }) => ms);
+    const lost = turns.filter(({ ms }) => ms === Infinity).length;
+    rows.push([
+      begun,
+      ...(await held()),
+      median(delays),
+      percentile(delays, 95),
+      lost,
+      refusals(lane),
+    ]);
+    console.error(`${begun} turns.`);
+  }
+  for (const thread of threads) await lane.chat.command('/reset', { thread });
+  rows.push(['After `/reset` in every thread', ...(await held())]);
 
   const head = [
     'Turns',
@@ -100,14 +133,16 @@ export async function soak(run: Run): Promise<void> {
     'Heap MiB',
     "Temporal's MiB",
     'Processes',
+    'Orphans',
     'Own handles',
     'Timers',
     'Signals',
   ];
   printTable(
     `A soak of ${count.toLocaleString('en-US')} turns, ${lane.platform}`,
-    `${THREADS} threads at a time, with no reactions. Processes and handles rise until the pool of agents is full. Heap, timers and abort signals are what a full collection leaves.`,
-    [...head, 'Added delay, median (ms)', 'p95', 'Timed out', '429s so far'],
+    `${THREADS} threads at a time, with reactions. One turn in ${MIX} is stopped, and one asks for an approval. The delay is that of the others, at Discord's limit of 50 requests a second. ` +
+      'Processes and handles rise until the pool of agents is full. Orphans work in its folders, and no longer descend from it. Heap, timers and abort signals are what a full collection leaves.',
+    [...head, 'Added delay, median (ms)', highName(stageTurns), 'Timed out', '429s so far'],
     rows,
   );
   await printStored(lane);
