@@ -164,7 +164,7 @@ export async function crowd(run: Run): Promise<void> {
   );
   burst.tail.print<Lane>(
     `Last token to the whole reply, ${count} streams at once (ms)`,
-    `Incomplete, or "timed out": still not whole ${PATIENCE_MS / 1000} s after its last token. The 429s are counted until then.`,
+    `Incomplete, or "timed out": still not whole ${PATIENCE_MS / 1000} s after its last token. The 429s are counted until then. The floor paces each thread as if it were alone.`,
     {
       extra: {
         Incomplete: (lane) => burst.tail.of(lane).filter((ms) => ms === Infinity).length,
