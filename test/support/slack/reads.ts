@@ -72,6 +72,14 @@ export function readMethods(workspace: Workspace, pageSize: number): Methods {
       ];
       return page('channels', channels, args);
     },
+    'conversations.info': ({ channel: id }) => {
+      if (workspace.directChannels.has(id)) return { channel: { id, is_im: true } };
+      const [name] = Object.entries(CHANNELS).find(([, each]) => each === id) ?? [];
+      if (!name) throw new Refusal('channel_not_found');
+      const is_private = id === CHANNELS.private;
+      const kind = { is_channel: !is_private, is_group: is_private, is_im: false, is_private };
+      return { channel: { id, name, ...kind, is_member: id !== CHANNELS.unjoined } };
+    },
     'conversations.history': (args) => {
       workspace.checkMember(args.channel);
       const atChannelLevel = ({ wire }: Message) =>

@@ -128,6 +128,10 @@ export function writeMethods(
       if (!agent.agentStatus) throw new Refusal('feature_disabled');
       workspace.statuses.set(`${channel_id}:${thread_ts}`, status);
     },
+    'agents.sessions.rename': ({ channel_id }) => {
+      if (!agent.agentStatus) throw new Refusal('feature_disabled');
+      workspace.checkMember(channel_id);
+    },
 
     'reactions.add': ({ channel, timestamp, name }) => {
       const message = target(channel, timestamp);
