@@ -5,20 +5,27 @@ import { execa } from 'execa';
 import { reservePort } from '../../src/config/ports.ts';
 import { DiscordSimulator } from '../../test/support/discord/simulator.ts';
 import type { Simulator } from '../../test/support/simulator.ts';
+import { until } from '../../test/support/until.ts';
 import type { AgentCommand } from '../bridges/setup.ts';
 import { Rival } from '../rival.ts';
 import { PLUGIN_CACHE, pluginFor, PROGRAM } from './install.ts';
 import { startModel } from './model.ts';
 
-const READY = /logged in to discord|discord client initialized|slack socket mode connected/i;
+/** On Discord it may say this before it has connected, and then says no more. */
+const READY = /\[discord\] (logged in|client initialized)|\[slack\] socket mode connected/;
+const CONNECT_PATIENCE_MS = 60_000;
+/** With Slack's native streams it shows nothing until a reply ends, so it is set to edit instead. */
+const STREAMING = {
+  discord: { mode: 'partial' },
+  slack: { mode: 'partial', nativeTransport: false },
+};
 
-/** OpenClaw's gateway, with a home of its own. Its first start also installs its channel. */
+/** OpenClaw's gateway, with a home of its own. */
 export class OpenClaw extends Rival {
   readonly #chat: Simulator;
   readonly #agent: AgentCommand;
   readonly #streams: boolean;
   readonly #stack = new AsyncDisposableStack();
-  #isSetUp = false;
 
   constructor(chat: Simulator, agent: AgentCommand, { streams }: { streams: boolean }) {
     const { api_url } = chat.settings;
@@ -44,9 +51,10 @@ export class OpenClaw extends Rival {
   }
 
   override async start(): Promise<void> {
-    if (!this.#isSetUp) await this.#setUp();
-    this.#isSetUp = true;
+    const gateway = this.#chat instanceof DiscordSimulator ? this.#chat.gateway : undefined;
+    const before = gateway?.counts.identifies ?? 0;
     await super.start();
+    if (gateway) await until(() => gateway.counts.identifies > before, CONNECT_PATIENCE_MS);
   }
 
   override async [Symbol.asyncDispose](): Promise<void> {
@@ -54,7 +62,8 @@ export class OpenClaw extends Rival {
     await this.#stack.disposeAsync();
   }
 
-  async #setUp(): Promise<void> {
+  /** Installs its channel and writes its settings. */
+  async prepare(): Promise<void> {
     const { platform } = this.#chat;
     const cwd = this.#agent.working_dir;
     const file = join(cwd, '.openclaw/openclaw.json');
@@ -70,7 +79,7 @@ export class OpenClaw extends Rival {
       enabled: true,
       groupPolicy: 'allowlist',
       ...this.#channel(),
-      ...(this.#streams && { streaming: { mode: 'partial' } }),
+      ...(this.#streams && { streaming: STREAMING[platform] }),
     };
     const config = {
       ...JSON.parse(readFileSync(file, 'utf8')),
@@ -88,12 +97,13 @@ export class OpenClaw extends Rival {
     writeFileSync(file, JSON.stringify(config));
   }
 
-  /** It is set to answer follow-ups with no mention, as the other contenders do. */
+  /** It is set to answer in a thread, and follow-ups with no mention, as the other contenders do. */
   #channel(): object {
     const chat = this.#chat;
     const { bot_token, app_token } = chat.settings;
     if (chat instanceof DiscordSimulator) {
-      const guild = { users: [chat.users.alice], requireMention: false };
+      const channels = { [chat.channels.main]: { enabled: true, autoThread: true } };
+      const guild = { users: [chat.users.alice], requireMention: false, channels };
       return { token: bot_token, guilds: { [chat.moderator.serverId]: guild } };
     }
     const channels = { [chat.channels.main]: { enabled: true, requireMention: false } };
