@@ -107,6 +107,18 @@ test.each<[string, string, (run: ReturnType<typeof goodRun>) => unknown]>([
   expect(rulesBrokenIn(run.records)).toContain(rule);
 });
 
+test.each([
+  ['is lost just after the turn', { at: 30 }, []],
+  ['comes back', { at: 30, readyAt: 40 }, ['stuck reaction']],
+  ['was lost before the turn went on', { at: 2.5 }, ['stuck reaction']],
+  ['is lost minutes later', { at: 120_000 }, ['stuck reaction']],
+])('a status that stays is judged for a host that %s', (_, times, broken) => {
+  const { records, m2 } = goodRun();
+  m2.reactions.push('🤔');
+  records.kills.push({ victim: 'worker', signal: 'SIGKILL', pid: 9, busy: [], ...times });
+  expect(rulesBrokenIn(records)).toEqual(broken);
+});
+
 /** The same run, and then an event that wakes the agent, and a limit that it goes on from. */
 function runWithWaits() {
   const run = goodRun();

@@ -13,6 +13,8 @@ const PHRASE = new RegExp(
   'g',
 );
 const AT_WORK = /👀|🤔|🔥|💻|⚡|🥱|😨/u;
+/** How long Slack's limits can hold a reaction back. */
+const OWED_MS = 60_000;
 
 /** Returns the broken promises, each as `rule: detail`. */
 export function check(records: Records): string[] {
@@ -66,6 +68,7 @@ function* checkThread(thread: ThreadRecord, allTurns: Turn[], records: Records) 
   }
   for (const { text, reactions } of asked) {
     const [name] = namesIn(text);
+    if (turns.some((each) => each.names.includes(name!) && ranBeforeLoss(each, records))) continue;
     const turn = turns.find((each) => each.names.at(-1) === name);
     const results = reactions.filter((emoji) => emoji === '🆗' || emoji === '😱');
     if (reactions.some((emoji) => AT_WORK.test(emoji))) {
@@ -123,6 +126,13 @@ function wasKilled({ prompts }: Turn, { kills, agentLog }: Records): boolean {
   return kills
     .filter(({ victim, pid }) => victim === 'agent' && prompts.some((each) => each.pid === pid))
     .some(({ pid, at }) => prompts.includes(openPrompts(agentLog, at).get(pid)!));
+}
+
+/** A host that is lost takes along the changes of reactions that it still owed for ended turns. */
+function ranBeforeLoss({ prompts }: Turn, { kills }: Records): boolean {
+  const loss = kills.find(({ victim, readyAt }) => victim === 'worker' && readyAt === undefined);
+  const age = loss ? loss.at - prompts.at(-1)!.at : Infinity;
+  return age >= 0 && age < OWED_MS;
 }
 
 function* checkTools({ agentLog }: Records) {
