@@ -15,7 +15,7 @@ import { startModel } from './model.ts';
 const READY = /\[discord\] (logged in|client initialized)|\[slack\] socket mode connected/;
 const CONNECT_PATIENCE_MS = 60_000;
 /** With Slack's native streams it shows nothing until a reply ends, so it is set to edit instead. */
-const STREAMING = {
+const STREAMING: Record<string, object> = {
   discord: { mode: 'partial' },
   slack: { mode: 'partial', nativeTransport: false },
 };
