@@ -59,6 +59,7 @@ export class Pool implements AsyncDisposable {
   /** Processes that run for a moment, beside the places, only to list sessions. */
   readonly #listers = new Set<Seat>();
   #refill?: NodeJS.Timeout;
+  #clearing?: NodeJS.Timeout;
   /** One round of spares is started for each sign that the agent works, so none can crash-loop. */
   #sparesOwed = 0;
   #closed = false;
@@ -162,6 +163,7 @@ export class Pool implements AsyncDisposable {
   async [Symbol.asyncDispose](): Promise<void> {
     this.#closed = true;
     clearTimeout(this.#refill);
+    clearTimeout(this.#clearing);
     for (const waiter of [...this.#queue, ...this.#opening]) this.#dismiss(waiter);
     for (const { seat } of this.#seating.tenants.values()) this.#seating.retire(seat);
     for (const seat of this.#seating.spares) this.#seating.retire(seat);
@@ -192,9 +194,20 @@ export class Pool implements AsyncDisposable {
         void this.#open(waiter, this.#seating.admit(thread, waiter.agent));
       }
     }
-    if (this.#sparesOwed > 0 && this.#seating.free > 0 && !this.#closed) {
-      this.#refill ??= setTimeout(() => this.#startSpares(), this.#host.timing.refill).unref();
-    }
+    this.#planSpares();
+  }
+
+  /** A pool fills up within a day, and new threads would from then on wait for a cold start. */
+  #planSpares(): void {
+    clearTimeout(this.#clearing);
+    if (this.#sparesOwed <= 0 || this.#closed) return;
+    const { refill, stale } = this.#host.timing;
+    if (this.#seating.free > 0)
+      this.#refill ??= setTimeout(() => this.#startSpares(), refill).unref();
+    const tenancy = this.#seating.inTheWayOfSpare;
+    if (!tenancy) return;
+    const delay = Math.max(refill, tenancy.availableSince + stale - performance.now());
+    this.#clearing = setTimeout(() => this.#seating.retire(tenancy.seat), delay).unref();
   }
 
   async #open(waiter: Waiter, tenancy: Tenancy): Promise<void> {
@@ -235,5 +248,6 @@ export class Pool implements AsyncDisposable {
         seating.retire(seat);
       });
     }
+    this.#planSpares();
   }
 }

@@ -35,6 +35,19 @@ export class Seating {
     return this.tenants.size < this.#settings.max_sessions || this.#leastNeeded() !== undefined;
   }
 
+  /**
+   * The session that the next thread would displace, if a spare should have its place before then.
+   * Spares never take half of the places, or a small pool would have none left for follow-ups.
+   */
+  get inTheWayOfSpare(): Tenancy | undefined {
+    const { warm, max_sessions } = this.#settings;
+    const spares = this.spares.size + 1;
+    if (this.free + this.#vacating.size > 0 || spares > warm || spares * 2 >= max_sessions)
+      return undefined;
+    const tenancy = this.#leastNeeded();
+    return tenancy?.state === 'idle' ? tenancy : undefined;
+  }
+
   /** Seats a thread, at the least cost to others. Check `hasRoom` first. */
   admit(thread: string, agent: Assignment): Tenancy {
     const seat = this.spares.values().find((spare) => spare.suits(agent));

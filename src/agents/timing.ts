@@ -16,6 +16,8 @@ export const TIMING = {
   quietLimit: 5000,
   /** Before a spare is replaced, so that its start does not slow a thread's first text. */
   refill: 300,
+  /** Idle for this long, a session in a full pool gives its place to a spare. */
+  stale: 60_000,
 };
 export type Timing = typeof TIMING;
 

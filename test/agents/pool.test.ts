@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, jest, test } from '@jest/globals';
 import * as fc from 'fast-check';
 import { AgentError } from '../../src/agents/errors.ts';
@@ -144,6 +145,28 @@ describe('a spare', () => {
     await rig.pool.close('a');
     expect((await rig.say('!history', 'a', spare.sessionId)).text).toBe('history: hi');
     expect(rig.scripted.events('load')).toMatchObject([{ pid: next.pid }]);
+  });
+
+  test('gets the place of the session that has been idle longest, in a full pool', async () => {
+    const timing = { refill: 0, stale: 300 };
+    await using rig = await startRig({ pool: { max_sessions: 3, warm: 1 }, timing });
+    using _busy = await rig.acquire('busy');
+    const older = await rig.say('hi', 'older');
+    const newer = await rig.say('hi', 'newer');
+    await until(() => expect(rig.pool.stats).toMatchObject({ sessions: 2, busy: 1, spares: 1 }));
+    expect(await rig.say('hi', 'newer', newer.id)).toMatchObject({ origin: 'live' });
+    expect((await rig.say('!history', 'older', older.id)).text).toBe('history: hi');
+  });
+
+  test.each([
+    ['was used a moment ago', ['a', 'b', 'c'], 60_000],
+    ['is one of only two', ['a', 'b'], 0],
+  ])('leaves a session alone that %s', async (_, threads, stale) => {
+    const pool = { max_sessions: threads.length, warm: 1 };
+    await using rig = await startRig({ pool, timing: { refill: 0, stale } });
+    for (const thread of threads) await rig.say('hi', thread);
+    await sleep(200);
+    expect(rig.pool.stats).toMatchObject({ sessions: threads.length, spares: 0 });
   });
 
   test('that fails is not started again, and a thread hears the cause', async () => {
