@@ -15,9 +15,8 @@ import { serveHttp, type Health } from './http.ts';
 import { createLog } from './log.ts';
 import { Metrics } from './metrics.ts';
 import { stopSignals } from './signals.ts';
-import { startGateways } from './start-gateways.ts';
+import { startPool } from './start-pool.ts';
 import { chooseServer, startTemporal } from './start-temporal.ts';
-import { startPool, startWorker } from './start-worker.ts';
 
 export type Role = 'gateway' | 'worker';
 
@@ -83,11 +82,18 @@ export async function serve(
   const cli = await chooseServer(context, standalone);
   const waits = { line, urls: urlsAt(http.publicUrl) };
   const agents = roles.includes('worker') ? await startPool(context, cli, waits) : undefined;
-  const starting = Promise.all([startTemporal(context, cli), loadPlatforms(settings, log)]);
+  // Loading code blocks this thread, so it is done while the server starts, and no sooner.
+  const launched = Promise.withResolvers<void>();
+  const starting = Promise.all([
+    startTemporal(context, cli, launched.resolve),
+    launched.promise.then(() => loadPlatforms(settings, log)),
+    launched.promise.then(() => import('./start-worker.ts')),
+    launched.promise.then(() => import('./start-gateways.ts')),
+  ]);
   // Another server may be waited for a long time. Our own must be up before it can be stopped.
   const started = await (cli ? starting : Promise.race([starting, stop.asked]));
   if (!started) return;
-  const [connection, platforms] = started;
+  const [connection, platforms, { startWorker }, { startGateways }] = started;
   if (hasWeb) {
     const web = { stateDir: stateDir.path, userName: loaded.env.USER || 'admin' };
     platforms.push(stack.use(await loadWeb(web, log)));

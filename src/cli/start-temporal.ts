@@ -22,14 +22,19 @@ export async function chooseServer(
   return external ? undefined : findTemporalCli(env, say);
 }
 
-/** Starts the embedded server if there is a `cli` for it, and connects. */
+/**
+ * Starts the embedded server if there is a `cli` for it, and connects. `onLaunched` is called when
+ * all that is left is to wait for a server.
+ */
 export async function startTemporal(
   context: Context,
   cli: string | undefined,
+  onLaunched: () => void,
 ): Promise<TemporalConnection & { uiUrl?: string }> {
   const { settings, env, signingKey: key, stack, health, log, say } = context;
   const external = externalAddress(settings.temporal, env);
-  const { address, uiUrl } = cli ? await startEmbedded(context, cli) : {};
+  const { address, uiUrl } = cli ? await startEmbedded(context, cli, onLaunched) : {};
+  if (!cli) onLaunched();
   const temporal = stack.use(
     await connectTemporal({
       settings: settings.temporal,
@@ -56,10 +61,20 @@ export async function startTemporal(
   return { ...temporal, uiUrl };
 }
 
-async function startEmbedded(context: Context, cli: string): Promise<EmbeddedTemporal> {
+async function startEmbedded(
+  context: Context,
+  cli: string,
+  onLaunched: () => void,
+): Promise<EmbeddedTemporal> {
   const { settings, stateDir, stack, log, say } = context;
   const server = stack.use(
-    await startEmbeddedTemporal({ cli, stateDir: stateDir.path, settings: settings.temporal, log }),
+    await startEmbeddedTemporal({
+      cli,
+      stateDir: stateDir.path,
+      settings: settings.temporal,
+      log,
+      onLaunched,
+    }),
   );
   for (const note of server.notes) say(note);
   say(`Temporal: embedded on ${server.address}, with its UI at ${server.uiUrl}`);

@@ -29,6 +29,8 @@ export async function writeBundle(file: string, entry = WORKFLOWS): Promise<void
     workflowInterceptorModules: INTERCEPTORS,
     // Loaded once for the worker, instead of once for every thread.
     preloadModules: ['zod', SHORT_STACKS],
+    // Stack traces need the map, but not the copy of every source file that it would hold.
+    webpackConfigHook: (config) => ({ ...config, devtool: 'inline-nosources-source-map' }),
     logger: new DefaultLogger('WARN'),
   });
   const partial = `${file}.${randomUUID()}`;

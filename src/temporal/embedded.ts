@@ -20,6 +20,8 @@ interface EmbeddedOptions {
   stateDir: string;
   settings: TemporalSettings;
   log: Logger;
+  /** Called once its process runs, about a second before it is ready. */
+  onLaunched?: () => void;
 }
 
 export interface EmbeddedTemporal extends AsyncDisposable {
@@ -62,7 +64,9 @@ export async function startEmbeddedTemporal(options: EmbeddedOptions): Promise<E
     SERVER_FLAGS,
     version === PINNED_SERVER ? [] : await noNewsFlag(cli, env),
   ].flat();
-  stack.use(await superviseServer({ cli, args, env }, log));
+  const starting = superviseServer({ cli, args, env }, log);
+  options.onLaunched?.();
+  stack.use(await starting);
   await recordVersion(database, version);
   const address = `${LOOPBACK}:${grpc.port}`;
   await setRetention(address, namespace, settings.retention_days);
