@@ -4,6 +4,7 @@ import { ThreadState } from '../../src/contracts/thread-state.ts';
 import { receive } from '../../src/workflows/thread/rules/receive.ts';
 import * as turns from '../../src/workflows/thread/rules/turns.ts';
 import { startTemporal } from '../support/temporal.ts';
+import { until } from '../support/until.ts';
 import { newThread, prompt, question, signal } from './signals.ts';
 import { ENDED, stage } from './stage.ts';
 
@@ -52,4 +53,26 @@ test('a busy thread continues as new, also in mid-turn, and loses or repeats no 
   }
   expect([...ran.values()].flat()).toEqual(sent);
   expect((await t.handle.describe()).historyLength).toBeLessThan(100);
+});
+
+test('a slow reaction puts off the next run, but holds no card back', async () => {
+  await using t = await stage(env);
+  const limit = Promise.withResolvers<void>();
+  using _lift = { [Symbol.dispose]: limit.resolve };
+  t.play.reactionsWaitFor = limit.promise;
+  await t.send(prompt('a'));
+  const running = await t.next();
+  await t.send(prompt('b'));
+  await until(() => t.chat.includes('+👀 b'));
+  const { runId } = await t.handle.describe();
+  await until(async () => {
+    await t.send(prompt('a'));
+    return (await t.handle.describe()).historyLength > 60;
+  });
+
+  running.resolve({ kind: 'asking', questions: [question('q1')] });
+  await until(() => t.chat.includes('post q1'));
+  limit.resolve();
+  await until(async () => (await t.handle.describe()).runId !== runId);
+  expect(t.chat).toEqual(['+👀 b', 'post q1']);
 });

@@ -32,6 +32,7 @@ export async function stage(env: TestWorkflowEnvironment, rules = RULES, early: 
     offers: ['first'] as (string | undefined)[],
     answerAtOnce: false,
     nearest: 'first',
+    reactionsWaitFor: Promise.resolve(),
   };
   const stack = new AsyncDisposableStack();
 
@@ -40,7 +41,11 @@ export async function stage(env: TestWorkflowEnvironment, rules = RULES, early: 
     renameThread: async (_, title) => void chat.push(`rename ${title}`),
     post: async (_, key) => `message-${chat.push(`post ${key}`)}`,
     edit: async (_, id) => void chat.push(`edit ${id}`),
-    setReaction: async (_, { id }, emoji, on) => void chat.push(`${on ? '+' : '-'}${emoji} ${id}`),
+    async setReaction(_, { id }, emoji, on) {
+      chat.push(`${on ? '+' : '-'}${emoji} ${id}`);
+      using _beat = keepAlive();
+      await play.reactionsWaitFor;
+    },
     runTurnHere: async (order, name) =>
       name === play.nearest ? host(name).runTurn(order) : ELSEWHERE,
     offerHost: async () => (play.offers.length > 1 ? play.offers.shift() : play.offers[0]),

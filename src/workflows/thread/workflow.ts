@@ -66,17 +66,20 @@ export async function thread(saved: NewThread): Promise<void> {
   const isWorn = (): boolean => rested || workflowInfo().continueAsNewSuggested;
   let closing = false;
   const isClosing = (): boolean => (closing ||= state.deleted ? hasGone() : isWorn());
-  // A write to the chat can take long, and the host must go on being served until it has ended.
+  // A write to the chat can wait long for its rate limit. So the loops end one after another, the
+  // least urgent first: a reaction holds no approval card back, and neither holds back a turn.
+  let reacted = false;
   let over = false;
   const isOver = (): boolean => over;
   await Promise.all([
     workThrough(() => hostWork(state, isOver), isOver),
     workThrough(() => budgetWork(state, isOver), isOver),
     workThrough(() => waitWork(state, isOver), isOver),
-    Promise.all([
-      workThrough(() => letterWork(state), isClosing),
-      workThrough(() => reactionWork(state), isClosing),
-    ]).then(() => (over = true)),
+    workThrough(
+      () => letterWork(state),
+      () => reacted,
+    ).then(() => (over = true)),
+    workThrough(() => reactionWork(state), isClosing).then(() => (reacted = true)),
   ]);
   const isGone = hasGone();
   // An agent that is to be woken will want its files as it left them.
