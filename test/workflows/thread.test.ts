@@ -147,6 +147,18 @@ test('an idle thread continues as new, and still knows its session and its event
   expect([texts(next), next.order.sessionId]).toEqual([['b'], 'S1']);
 });
 
+test('a history of over 1,000 events starts afresh, but not in mid-turn', async () => {
+  await using t = await stage(env);
+  await t.send(prompt('a'));
+  const running = await t.next();
+  const length = async () => (await t.handle.describe()).historyLength;
+  while ((await length()) < 1_050)
+    await Promise.all(Array.from({ length: 25 }, () => t.send(prompt('a'))));
+  expect(t.attachments).toHaveLength(1);
+  running.resolve(ENDED);
+  await until(async () => (await length()) < 10);
+});
+
 test('a sleeping thread is listed as idle after a turn, however short', async () => {
   const rules = { ...RULES, idleMs: 500 };
   await using t = await stage(env, rules);

@@ -22,6 +22,9 @@ import { keepListed, status, summary } from './summary.ts';
 import { waitWork } from './wait-work.ts';
 import { workThrough } from './work.ts';
 
+/** A restart replays each busy thread. At the server's limit of 4,096 events, one takes over 1 s. */
+const LONG_HISTORY = 1_000;
+
 /**
  * One chat thread, for as long as it exists. Signals change the state by the rules in `rules/`,
  * and loops do whatever the state says is owed: turns, messages, reactions, and the ends of waits.
@@ -63,7 +66,10 @@ export async function thread(saved: NewThread): Promise<void> {
   void keepListed(state);
 
   const hasGone = (): boolean => state.deleted && !state.turn && !state.retiring;
-  const isWorn = (): boolean => rested || workflowInfo().continueAsNewSuggested;
+  const isWorn = (): boolean => {
+    const { continueAsNewSuggested, historyLength } = workflowInfo();
+    return rested || continueAsNewSuggested || (!state.turn && historyLength > LONG_HISTORY);
+  };
   let closing = false;
   const isClosing = (): boolean => (closing ||= state.deleted ? hasGone() : isWorn());
   // A write to the chat can wait long for its rate limit. So the loops end one after another, the
