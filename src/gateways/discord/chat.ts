@@ -171,8 +171,9 @@ export class DiscordChat implements Chat {
         if (waiting) return;
         waiting = true;
         const route = Routes.channelTyping(thread.rootId);
+        // A sign that sat out a rate limit could show after the turn has ended.
         this.#api
-          .call({ method: RequestMethod.Post, route, lane: thread.id, priority: low })
+          .call({ method: RequestMethod.Post, route, lane: thread.id, priority: low, maxWaitMs: 0 })
           .catch((error: unknown) =>
             this.#log.debug({ thread: threadKey(thread) }, `No typing sign: ${String(error)}`),
           )

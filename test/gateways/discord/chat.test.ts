@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach, expect, test } from '@jest/globals';
 import { fixed, plain } from '../../../src/chat/post.ts';
 import { directRef, threadRef } from '../../../src/gateways/discord/ids.ts';
@@ -172,6 +173,19 @@ test('the typing sign shows, and its failure troubles nobody', async () => {
     await until(() => expect(typed().map(({ status }) => status)).toEqual(statuses));
     await chat.setWorking(thread, false);
   }
+});
+
+test('typing signs over the rate limit are dropped, and do not show after their turns', async () => {
+  const { chat, thread } = await conversation();
+  const shown = () => discord.calls.filter((c) => c.path.endsWith('/typing') && c.status === 204);
+  for (let turn = 0; turn < 8; turn++) {
+    await chat.setWorking(thread, true);
+    await chat.setWorking(thread, false);
+  }
+  await until(() => shown().length >= 5);
+  // The limit is five in 5 s.
+  await sleep(5_500);
+  expect(shown()).toHaveLength(5);
 });
 
 test('a line pings exactly the people and roles in notify, and a quote pings nobody', async () => {
