@@ -1,11 +1,5 @@
 import type { ServiceError } from '@grpc/grpc-js';
-import {
-  Client,
-  Connection,
-  defaultGrpcRetryOptions,
-  isGrpcServiceError,
-  makeGrpcRetryInterceptor,
-} from '@temporalio/client';
+import { Client, Connection, isGrpcServiceError } from '@temporalio/client';
 import type { DataConverter } from '@temporalio/common';
 import { NativeConnection, type WorkerPlugin } from '@temporalio/worker';
 import type { Logger } from 'pino';
@@ -14,6 +8,7 @@ import type { TemporalSettings } from '../config/settings.ts';
 import { SetupError } from '../config/setup-error.ts';
 import { SigningCodec } from './codec.ts';
 import { failedWith, isAway } from './grpc.ts';
+import { endableRetries } from './retries.ts';
 import { requireSignedInput } from './signed-input.ts';
 import { checkSigningKey } from './signing-key.ts';
 import { externalTarget, type Target } from './target.ts';
@@ -55,6 +50,7 @@ export async function connectTemporal(request: ConnectOptions): Promise<Temporal
   const dataConverter = { payloadCodecs: [new SigningCodec(key, log)] };
 
   await using stack = new AsyncDisposableStack();
+  const retries = endableRetries(LONGEST_PAUSE_MS);
   const connection = Connection.lazy({
     ...options,
     metadata: { ...options.metadata },
@@ -62,11 +58,10 @@ export async function connectTemporal(request: ConnectOptions): Promise<Temporal
       'grpc.initial_reconnect_backoff_ms': 100,
       'grpc.max_reconnect_backoff_ms': LONGEST_PAUSE_MS,
     },
-    interceptors: [
-      makeGrpcRetryInterceptor(defaultGrpcRetryOptions({ maxIntervalMs: () => LONGEST_PAUSE_MS })),
-    ],
+    interceptors: [retries.interceptor],
   });
   stack.defer(() => connection.close());
+  stack.defer(() => retries.end());
   await checkNamespace(connection, target, log);
   const client = new Client({ connection, namespace, dataConverter });
   await checkSigningKey(client, name, key);
