@@ -123,7 +123,7 @@ describe('/models and /agents', () => {
     thread.say('!picks');
     await thread.shows('picks: model-40 plan');
     expect(thread.prompts().at(-1)).toMatchObject({ sessionId, pid: expect.not.closeTo(pid) });
-    expect(audited(thread)).toEqual([{ model: 'model-40' }, { mode: 'plan' }]);
+    await until(() => expect(audited(thread)).toEqual([{ model: 'model-40' }, { mode: 'plan' }]));
   });
 
   promise(
@@ -162,7 +162,12 @@ describe('/use', () => {
     await run('/use', 'main takes over', { agent: 'main' });
     thread.say('!picks');
     await thread.shows('picks: model-1 default');
-    expect(audited(thread).slice(1)).toEqual([{ agent: 'basic', model: null }, { agent: 'main' }]);
+    await until(() =>
+      expect(audited(thread).slice(1)).toEqual([
+        { agent: 'basic', model: null },
+        { agent: 'main' },
+      ]),
+    );
   });
 });
 
@@ -179,7 +184,9 @@ describe('/resume', () => {
     await pick(await list(), title, `continues “${title}”`);
     thread.say('!history');
     await thread.shows(`history: ${title}`);
-    expect(audited(thread)).toEqual([{ session: earlier.thread.prompts()[0].sessionId }]);
+    await until(() =>
+      expect(audited(thread)).toEqual([{ session: earlier.thread.prompts()[0].sessionId }]),
+    );
   });
 });
 
@@ -208,7 +215,7 @@ describe('/mute', () => {
     thread.say('for you too');
     await thread.shows('echo: for you too');
     expect(heard(thread)).toEqual(['hello', 'for you', 'for you too']);
-    expect(audited(thread)).toEqual([{ muted: true }, { muted: false }]);
+    await until(() => expect(audited(thread)).toEqual([{ muted: true }, { muted: false }]));
   });
 });
 

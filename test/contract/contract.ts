@@ -9,7 +9,7 @@ import type {
   Thread,
 } from '../support/conversation.ts';
 
-const TIMEOUT_MS = 120_000;
+const TIMEOUT_MS = 240_000;
 const ALL = Object.keys(CAPABILITIES) as AnyPlatform[];
 
 type Declare = (title: string, conversation: (room: Room) => Promise<void>) => void;

@@ -117,6 +117,8 @@ describeNeeding([bubblewrap], 'with default settings', () => {
       );
 
       const audit = (kind: string) => lines().filter((line) => line.audit === kind);
+      // A workflow's lines reach the log a moment after the host's.
+      await thread.until('the audit', () => audit('prompt').length * audit('decision').length > 0);
       expect(audit('prompt')).toMatchObject([{ user: alice }]);
       expect(audit('refusal')).toMatchObject([{ user: mallory }]);
       expect(audit('decision')).toMatchObject([

@@ -3,7 +3,7 @@ import { prepareBridge, Thread, type Room } from '../support/conversation.ts';
 import type { Simulator } from '../support/simulator.ts';
 
 /** Restarts are slow on a busy machine. */
-export const PATIENCE_MS = 60_000;
+export const PATIENCE_MS = 90_000;
 
 const named = (text: string, chat: Simulator) => text.replaceAll('$', chat.platform);
 

@@ -117,8 +117,8 @@ export class Thread {
   readonly id: string;
   /** The message that began it. */
   readonly first: SeenMessage;
-  /** How long each wait may take. */
-  readonly patienceMs: number = 30_000;
+  /** How long each wait may take. Tests share Slack's fifty edits a minute, so one may wait that long. */
+  readonly patienceMs: number = 90_000;
   readonly #room: Room;
 
   constructor(room: Room, first: SeenMessage) {
