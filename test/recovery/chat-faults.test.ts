@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, expect, jest, test } from '@jest/globals';
+import { PATIENCE_MS } from '../support/conversation.ts';
 import { until } from '../support/until.ts';
-import { each, PATIENCE_MS, scene } from './scene.ts';
+import { each, scene } from './scene.ts';
 
 jest.setTimeout(120_000);
 

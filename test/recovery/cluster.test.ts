@@ -1,9 +1,10 @@
 import { afterAll, beforeAll, expect, jest, test } from '@jest/globals';
 import type { TestWorkflowEnvironment } from '@temporalio/testing';
+import { PATIENCE_MS } from '../support/conversation.ts';
 import { Longthread } from '../support/longthread.ts';
 import { startTemporal } from '../support/temporal.ts';
 import { until } from '../support/until.ts';
-import { each, PATIENCE_MS, scene } from './scene.ts';
+import { each, scene } from './scene.ts';
 
 jest.setTimeout(240_000);
 

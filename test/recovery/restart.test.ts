@@ -1,7 +1,8 @@
 import { expect, jest, test } from '@jest/globals';
 import { execaSync } from 'execa';
+import { PATIENCE_MS } from '../support/conversation.ts';
 import { until } from '../support/until.ts';
-import { each, PATIENCE_MS, scene } from './scene.ts';
+import { each, scene } from './scene.ts';
 
 jest.setTimeout(240_000);
 

@@ -2,14 +2,10 @@ import { expect } from '@jest/globals';
 import { prepareBridge, Thread, type Room } from '../support/conversation.ts';
 import type { Simulator } from '../support/simulator.ts';
 
-/** Restarts are slow on a busy machine. */
-export const PATIENCE_MS = 90_000;
-
 const named = (text: string, chat: Simulator) => text.replaceAll('$', chat.platform);
 
 /** One of a conversation's copies, one for each platform. In its texts, `$` names that platform. */
 class Twin extends Thread {
-  override readonly patienceMs = PATIENCE_MS;
   readonly chat: Simulator;
 
   constructor(room: Room, prompt: string) {

@@ -7,6 +7,9 @@ import { startSlack, type SlackOptions } from './slack/simulator.ts';
 import { until } from './until.ts';
 import { WebDriver } from './web/simulator.ts';
 
+/** How long a wait may take. Restarts are slow, and tests share Slack's fifty edits a minute. */
+export const PATIENCE_MS = 90_000;
+
 const SIMULATORS = { discord: startDiscord, slack: startSlack };
 /** The platforms that have a section in the settings, and a simulator. */
 export const PLATFORMS = Object.keys(SIMULATORS) as (keyof typeof SIMULATORS)[];
@@ -117,8 +120,6 @@ export class Thread {
   readonly id: string;
   /** The message that began it. */
   readonly first: SeenMessage;
-  /** How long each wait may take. Tests share Slack's fifty edits a minute, so one may wait that long. */
-  readonly patienceMs: number = 90_000;
   readonly #room: Room;
 
   constructor(room: Room, first: SeenMessage) {
@@ -211,7 +212,7 @@ export class Thread {
   /** Waits until `check` returns something truthy. A failure shows the thread and the log's end. */
   async until<T>(what: string, check: () => T): Promise<NonNullable<T>> {
     try {
-      return (await until(check, this.patienceMs))!;
+      return (await until(check, PATIENCE_MS))!;
     } catch (cause) {
       throw new Error(`Waited in vain for ${what}.\n${this.#describe()}`, { cause });
     }
